@@ -1,0 +1,1 @@
+"""What every method shares: steps and their renderer, distances, the merge tree and input checks."""

@@ -1,0 +1,50 @@
+"""Checks on parameters and sizes. Each failure is a ValueError that says what is wrong and what to do."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+
+def one_of(name: str, value: Any, options: Collection[str]) -> str:
+    """The value, if it is one of the options."""
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name}={value!r} is not known. Choose one of: {', '.join(options)}.")
+    return value
+
+
+def whole_number(name: str, value: Any, at_least: int = 1) -> int:
+    """The value, if it is an integer and large enough."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < at_least:
+        raise ValueError(f"{name} must be a whole number of at least {at_least}, not {value!r}.")
+    return int(value)
+
+
+def real_number(name: str, value: Any, above: float = -math.inf, below: float = math.inf) -> float:
+    """The value, if it is a number strictly between the bounds."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
+        limits = [f" {word} {bound:g}" for word, bound in (("above", above), ("below", below)) if math.isfinite(bound)]
+        raise ValueError(f"{name} must be a finite number{' and'.join(limits)}, not {value!r}.")
+    return float(value)
+
+
+def cluster_count(n_clusters: Any, n_rows: int) -> int:
+    """The number of clusters, if that many rows can make it."""
+    k = whole_number("n_clusters", n_clusters)
+    if k > n_rows:
+        raise ValueError(f"n_clusters={k} is more than the rows (n_samples={n_rows}). Ask for {n_rows} or fewer.")
+    return k
+
+
+def within_limit(task: str, n_rows: int, limit: int, instead: str) -> None:
+    """Refuse work that is too large, before anything is allocated for it."""
+    if n_rows > limit:
+        raise ValueError(f"{task} takes at most {limit:,} rows, and this table has {n_rows:,}. {instead}")
+
+
+def warn(message: str) -> None:
+    """Warn the user. The warning comes from "clusterlab", so that a notebook shows no path of the reader's machine."""
+    warnings.warn_explicit(message, UserWarning, "<clusterlab>", 1, module="clusterlab")

@@ -1,0 +1,181 @@
+"""A matrix of distances that knows its rows' names and where it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import squareform
+
+from clusterlab.core.checks import one_of
+from clusterlab.core.loops import helper
+from clusterlab.core.observations import Floats, names_of
+from clusterlab.core.render import abridge
+from clusterlab.core.steps import Note, Shown
+from clusterlab.core.symmetric import ROUNDING, first_cell, symmetric_frame
+from clusterlab.core.working import Block, Working, formula, say, triangle
+
+MAX_ROWS = 20_000  # their distances take 1.6 GB
+RULES: dict[str, Callable[[Floats], Floats]] = {
+    "1-c": lambda c: 1 - c,
+    "1-|c|": lambda c: 1 - np.abs(c),
+    "sqrt(1-c^2)": lambda c: np.sqrt(1 - c**2),
+    "sqrt(2(1-c))": lambda c: np.sqrt(2 * (1 - c)),
+}
+
+
+class Origin(Protocol):
+    """The table and metric that distances were computed from."""
+
+    def terms(self, i: int, j: int) -> Sequence[Block]: ...
+
+
+@helper
+def position(n: int, i: Any, j: Any) -> Any:
+    """Where d(i, j), with i < j, sits in SciPy's condensed form: the upper triangle, row after row."""
+    return i * (2 * n - i - 3) // 2 + j - 1
+
+
+class Distances(Shown):
+    """The distances between n things, d_ij in the books.
+
+    Parameters
+    ----------
+    matrix
+        A full matrix, either triangle (the other blank or zero), or a ragged lower triangle.
+    names
+        One for each row. By default a DataFrame's own, or x1, x2...
+
+    Attributes
+    ----------
+    metric
+        The metric or rule that gave the distances; None if they were typed in.
+    condensed
+        The upper triangle as one read-only row, as SciPy takes it. `np.asarray(d)` is the square matrix.
+
+    Examples
+    --------
+    >>> d = Distances([[0], [3, 0], [4, 5, 0]], names=["a", "b", "c"])
+    >>> d["b", "c"]
+    5.0
+    """
+
+    condensed: Floats
+    index: pd.Index
+    metric: str | None
+    origin: Origin | None
+
+    def __init__(self, matrix: Any, names: Sequence[Any] | None = None) -> None:
+        if isinstance(matrix, Distances):
+            self._fill(matrix.condensed, matrix.index, matrix.metric, matrix.origin)
+        else:
+            frame = symmetric_frame(matrix, diagonal=0)
+            _refuse_non_distances(frame)
+            self._fill(np.maximum(squareform(frame.to_numpy(), checks=False), 0), frame.index, None, None)
+        if names is not None:
+            if len(names) != len(self):
+                raise ValueError(f"There are {len(names)} names for {len(self)} rows. Give one name for each row.")
+            self.index = pd.Index(list(names))
+
+    def _fill(self, condensed: Floats, index: pd.Index, metric: str | None, origin: Origin | None) -> None:
+        condensed.flags.writeable = False
+        self.condensed, self.index, self.metric, self.origin = condensed, index, metric, origin
+
+    @classmethod
+    def computed(cls, condensed: Floats, index: pd.Index, metric: str, origin: Origin | None = None) -> Distances:
+        """Distances that the library worked out itself, and so need no checking."""
+        self = cls.__new__(cls)
+        self._fill(condensed, index, metric, origin)
+        return self
+
+    @classmethod
+    def from_similarities(cls, S: Any, rule: str = "1-c") -> Distances:
+        """Turn similarities c into distances by `1-c`, `1-|c|`, `sqrt(1-c^2)` or `sqrt(2(1-c))`.
+
+        >>> Distances.from_similarities([[1], [-0.75, 1]], rule="1-|c|")[0, 1]
+        0.25
+        """
+        convert, frame = RULES[one_of("rule", rule, RULES)], symmetric_frame(S, diagonal=1)
+        c = frame.to_numpy()
+        if cell := first_cell(frame, (np.abs(c) > 1 + ROUNDING) | np.diag(np.abs(c.diagonal() - 1) > ROUNDING)):
+            raise ValueError(f"Similarities lie between −1 and 1, with 1 on the diagonal, but {cell}. Correct it.")
+        return cls.computed(convert(np.clip(squareform(c, checks=False), -1, 1)), frame.index, rule)
+
+    @classmethod
+    def from_covariance(cls, S: Any) -> Distances:
+        """Distances between variables from their covariances: d² = s_ii + s_jj − 2 s_ij."""
+        frame = symmetric_frame(S, diagonal=None)
+        s = frame.to_numpy()
+        squares = s.diagonal()[:, None] + s.diagonal() - 2 * s
+        if cell := first_cell(frame, squares < -ROUNDING * np.abs(s).max()):
+            raise ValueError(f"This is not a covariance matrix: {cell}, more than its two variances allow.")
+        return cls.computed(np.sqrt(np.maximum(squareform(squares, checks=False), 0)), frame.index, "covariance")
+
+    def to_similarities(self) -> pd.DataFrame:
+        """Similarities c = 1/(1 + d)."""
+        return 1 / (1 + self.frame())
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The rows' names; x1, x2... if they have none."""
+        return names_of(self.index)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.asarray(squareform(self.condensed), dtype=dtype)
+
+    def frame(self) -> pd.DataFrame:
+        """The square matrix with its names."""
+        return pd.DataFrame(np.asarray(self), index=self.names, columns=self.names)
+
+    def __getitem__(self, pair: tuple[Any, Any]) -> float:
+        """The distance between two rows, given by name or by position from 0."""
+        i, j = sorted(map(self._find, pair))
+        return 0.0 if i == j else float(self.condensed[position(len(self), i, j)])
+
+    def _find(self, row: Any) -> int:
+        if isinstance(row, Integral) and not isinstance(row, bool):
+            if not 0 <= int(row) < len(self):
+                raise ValueError(f"There is no row at position {row}. Give a name, or 0 to {len(self) - 1}.")
+            return int(row)
+        if (count := self.names.count(row)) != 1:
+            raise ValueError(f"{count} rows are named {row!r}. Give a position, or a name such as {self.names[0]!r}.")
+        return self.names.index(row)
+
+    def explain(self, a: Any, b: Any) -> Note:
+        """One distance worked out term by term. Rows are given by name or by position from 0."""
+        i, j = self._find(a), self._find(b)
+        given = [formula("d = {d}", d=self[i, j]), say("It was not computed from a table, so it has no terms.")]
+        title = say("The distance between {a} and {b}", a=self.names[i], b=self.names[j])
+        return Note(*(self.origin.terms(i, j) if self.origin else given), title=title)
+
+    def working(self) -> Working:
+        rows = [i for i in abridge(len(self), 12) if i is not None]
+        names = [self.names[i] for i in rows]
+        table = triangle(pd.DataFrame([[self[i, j] for j in rows] for i in rows], index=names, columns=names))
+        cut = (say("{shown} of the {n:,} rows are shown.", shown=len(rows), n=len(self)),) * (len(rows) < len(self))
+        title = say("Distances ({metric})", metric=self.metric) if self.metric else say("Distances")
+        return Working(title, (table, *cut))
+
+
+def _refuse_non_distances(frame: pd.DataFrame) -> None:
+    d = frame.to_numpy()
+    noise = ROUNDING * np.abs(d).max()
+    if np.allclose(d.diagonal(), 1) and np.abs(d).max() <= 1 + ROUNDING:
+        raise ValueError(
+            "The diagonal is all ones, so these are similarities, not distances. "
+            "Convert them with Distances.from_similarities(matrix, rule='1-c')."
+        )
+    if cell := first_cell(frame, np.diag(np.abs(d.diagonal()) > noise)):
+        raise ValueError(
+            f"A thing is at distance 0 from itself, but {cell}. Put zeros on the diagonal or, for a table of "
+            "observations, use clusterlab.distances(table)."
+        )
+    if cell := first_cell(frame, d < -noise):
+        raise ValueError(f"A distance cannot be negative, but {cell}. Correct it.")

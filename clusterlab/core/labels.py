@@ -1,0 +1,61 @@
+"""Cluster labels: numbering them, naming them and tabulating their members."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.observations import Ints
+from clusterlab.core.working import MAX_ITEMS, Table, joined
+
+NOISE = -1
+
+
+def by_first_appearance(labels: Any) -> Ints:
+    """Renumber clusters 0, 1, 2... in the order in which they first appear. Noise stays -1.
+
+    >>> by_first_appearance([7, 7, -1, 3, 7]).tolist()
+    [0, 0, -1, 1, 0]
+    """
+    labels = np.asarray(labels)
+    clustered = labels != NOISE
+    renumbered = np.full(len(labels), NOISE, dtype=np.int64)
+    renumbered[clustered] = pd.factorize(labels[clustered])[0]
+    return renumbered
+
+
+def checked_labels(labels: Any, n_rows: int) -> Ints:
+    """A user's labels as integers. Integers from -1 up stay as they are; anything else is numbered from 0."""
+    values = np.asarray(labels)
+    if values.shape != (n_rows,):
+        raise ValueError(
+            f"Expected one label for each of the {n_rows:,} rows, but the labels have shape {values.shape}."
+        )
+    for i in np.flatnonzero(pd.isna(values))[:1]:
+        raise ValueError(f"The label of row {i + 1} is missing. Use -1 for a row that is in no cluster.")
+    whole = values.dtype.kind in "iuf" and np.all(values == np.round(values)) and values.min() >= NOISE
+    return values.astype(np.int64) if whole else by_first_appearance(values.astype(object))
+
+
+def cluster_name(label: int) -> str:
+    """C1 for label 0, as textbooks count."""
+    return "noise" if label == NOISE else f"C{label + 1}"
+
+
+def clusters_in(labels: Ints) -> list[int]:
+    """The labels in use, in order, with noise last."""
+    return sorted(np.unique(labels).tolist(), key=lambda label: (label == NOISE, label))
+
+
+def membership_table(labels: Ints, names: Sequence[str]) -> Table:
+    """Each cluster's size and members: all of them for a classroom table, and the first few for a large one."""
+    groups, limit = pd.Series(labels).groupby(labels).indices, 60 if len(labels) <= 60 else MAX_ITEMS
+    rows = {}
+    for label in clusters_in(labels):
+        members = groups[label]
+        listed = members if len(members) <= limit else np.append(members[:limit], members[-1])
+        rows[cluster_name(label)] = (len(members), joined((names[i] for i in listed), limit=limit))
+    return Table(pd.DataFrame(list(rows.values()), index=list(rows), columns=["size", "members"]))

@@ -1,0 +1,91 @@
+"""Running a core loop: in the interpreter when the input is small, compiled by Numba when it is large."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from functools import update_wrapper
+from typing import Any, TypeVar
+
+from clusterlab.core.steps import Note
+from clusterlab.core.working import Code
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Work is counted in lines that the interpreter would run, at roughly a microsecond each.
+WORTH_COMPILING = 200_000
+WORTH_CALLING = 2_000  # once the compiled version is loaded, using it costs nothing
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+
+
+def helper(function: F) -> F:
+    """Mark a plain function that core loops call. Numba hears of it only when a loop is compiled."""
+    _unregistered.append((function, {}))
+    return function
+
+
+def fast_sums(function: F) -> F:
+    """Mark a helper whose sums may be added up in any order, which lets the processor do several at once."""
+    _unregistered.append((function, {"fastmath": {"reassoc", "contract", "nsz"}}))
+    return function
+
+
+class core_loop:
+    """Decorate a loop written in plain Python over arrays. `loop.sized(work)` picks the way to run it.
+
+    Calling the loop directly always uses the interpreter.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.interpreted = function
+        self._compiled: Callable[..., Any] | None = None
+        update_wrapper(self, function)
+
+    def __call__(self, *args: Any) -> Any:
+        return self.interpreted(*args)
+
+    def sized(self, work: float) -> Callable[..., Any]:
+        """The loop as it should run for this much work in all."""
+        return self.compiled if work > (WORTH_CALLING if self._compiled else WORTH_COMPILING) else self.interpreted
+
+    @property
+    def compiled(self) -> Callable[..., Any]:
+        """The same function under Numba, cached on disk. It releases the GIL, so threads can share the work."""
+        if self._compiled is None:
+            import numba.extending
+
+            while _unregistered:
+                function, options = _unregistered.pop()
+                numba.extending.register_jitable(error_model="numpy", **options)(function)
+            self._compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(self.interpreted)
+        return self._compiled
+
+
+def chunks(total: int, task: str, first: int = 64) -> Iterator[tuple[int, int]]:
+    """Cut range(total) into (start, stop) pieces of a fraction of a second each.
+
+    Between pieces Python can see Ctrl-C, and a progress bar appears once the work has taken two seconds.
+    """
+    start, size, began, bar = 0, first, time.perf_counter(), None
+    try:
+        while start < total:
+            stop, before = min(total, start + size), time.perf_counter()
+            yield start, stop
+            now, start = time.perf_counter(), stop
+            size = size * 4 if now - before < 0.05 else max(1, size // 2) if now - before > 0.5 else size
+            if bar is None and now - began > 2 and stop < total:
+                from tqdm import tqdm
+
+                bar = tqdm(desc=task, total=total, initial=stop, leave=False)
+            if bar is not None:
+                bar.update(stop - bar.n)
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def source(*functions: Callable[..., Any]) -> Note:
+    """Print functions from the library's own source, as the lessons do with each core loop."""
+    return Note(*(Code(textwrap.dedent(inspect.getsource(function)).rstrip()) for function in functions))

@@ -1,0 +1,253 @@
+"""The one renderer: working becomes plain text, HTML or Markdown."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from numbers import Integral, Real
+from string import Formatter
+from typing import Any
+from unicodedata import combining, east_asian_width
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.working import Block, Code, Formula, Joined, Sentence, Table, Working, decimals_for
+
+TAG = re.compile(r"(</?(?:b|i|sub|sup)>)")
+Cell = tuple[str, str]  # its text, and its kind: head, plain, words, marked or tinted
+
+
+def number(x: Any, decimals: int | None = None) -> str:
+    """A number as a reader wants it, with a true minus sign and never a negative zero.
+
+    >>> number(12.798), number(3.0), number(-0.0456), number(-1e-9, 2)
+    ('12.80', '3', '−0.0456', '0.00')
+    """
+    if isinstance(x, Integral):
+        return str(x).replace("-", "−")
+    if np.isinf(x):
+        return "∞" if x > 0 else "−∞"
+    decimals = decimals_for(x) if decimals is None else decimals
+    return format(x, "z.3g" if decimals > 8 or abs(x) >= 1e15 else f"z.{decimals}f").replace("-", "−")
+
+
+def abridge(count: int, limit: int, wanted: Iterable[int] = ()) -> list[int | None]:
+    """The positions to show out of `count`: the wanted ones, the last and the first few. None marks a gap."""
+    if count <= limit:
+        return list(range(count))
+    kept = sorted(list(dict.fromkeys([0, count - 1, *sorted(wanted), *range(limit)]))[: limit - 1])
+    shown: list[int | None] = []
+    for previous, position in zip([-1, *kept], kept, strict=False):
+        shown += [position] if position == previous + 1 else [None, position]
+    return shown
+
+
+class Renderer:
+    """What the three formats share. Each subclass says how to escape text and lay out each kind of block."""
+
+    def escape(self, text: str) -> str:
+        raise NotImplementedError
+
+    def heading(self, title: str) -> str:
+        raise NotImplementedError
+
+    def block(self, block: Block) -> str:
+        raise NotImplementedError
+
+    def __call__(self, working: Working) -> str:
+        return "\n\n".join(self.parts(working))
+
+    def parts(self, working: Working) -> list[str]:
+        """The heading, then each block. A run of formulas stays together."""
+        parts = [self.heading(self.sentence(working.title))] if working.title else []
+        for are_formulas, run in groupby(working.blocks, lambda block: isinstance(block, Formula)):
+            shown = [self.block(block) for block in run]
+            parts += ["\n".join(shown)] if are_formulas else shown
+        return parts
+
+    def sentence(self, sentence: Sentence) -> str:
+        pieces = []
+        for literal, name, spec, _ in Formatter().parse(sentence.template):
+            pieces += [piece if TAG.fullmatch(piece) else self.escape(piece) for piece in TAG.split(literal)]
+            if name:
+                pieces.append(self.value(sentence.values[name], spec or ""))
+        return "".join(pieces)
+
+    def value(self, value: Any, spec: str = "") -> str:
+        if isinstance(value, Sentence):
+            return self.sentence(value)
+        if isinstance(value, list | tuple | np.ndarray | pd.Index):
+            value = Joined(tuple(value))
+        if isinstance(value, Joined):
+            items = ["…" if i is None else value.items[i] for i in abridge(len(value.items), value.limit)]
+            if not spec and (floats := [item for item in items if isinstance(item, float)]):
+                items = [number(item, decimals_for(floats)) if isinstance(item, float) else item for item in items]
+            return self.escape(value.separator).join(self.value(item, spec) for item in items)
+        if isinstance(value, Real) and not isinstance(value, bool):
+            spec = f"z{spec}" if spec.startswith(".") else spec
+            return format(value, spec).replace("-", "−") if spec else number(value)
+        return self.escape(" ".join(str(value).splitlines()))
+
+    def grid(self, table: Table) -> list[list[Cell]]:
+        """The table's cells, abridged and formatted, with the headings as the first row and column."""
+        frame, kinds = table.frame, dict.fromkeys(table.tinted, "tinted") | dict.fromkeys(table.marked, "marked")
+        rows = abridge(frame.shape[0], table.max_rows, (row for row, _ in table.marked))
+        names = ["…" if row is None else self.label(frame.index[row]) for row in rows]
+        columns = [[(text, "head") for text in [self.value(frame.index.name or ""), *names]]]
+        for j in abridge(frame.shape[1], table.max_columns, (column for _, column in table.marked)):
+            if j is None:
+                columns.append([("…", "head"), *[("…", "plain")] * len(rows)])
+                continue
+            values = frame.iloc[:, j].array
+            decimals = table.decimals.get(frame.columns[j]) if isinstance(table.decimals, dict) else table.decimals
+            if decimals is None and values.dtype.kind == "f":
+                decimals = decimals_for(values[[i for i in rows if i is not None]])
+            kind = "plain" if values.dtype.kind in "iuf" else "words"
+            cells = [
+                ("…", kind) if i is None else (self.cell(values[i], decimals), kinds.get((i, j), kind)) for i in rows
+            ]
+            columns.append([(self.label(frame.columns[j]), "head"), *cells])
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def label(self, label: Any) -> str:
+        return self.value(Joined(label, " · ") if isinstance(label, tuple) else label)
+
+    def cell(self, value: Any, decimals: Any) -> str:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return ""
+        return number(value, decimals) if isinstance(value, float | np.floating) else self.value(value)
+
+
+class Text(Renderer):
+    """Plain text for a terminal. Marked cells are in [brackets]."""
+
+    SCRIPTS = {
+        "sub": dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
+        "sup": dict(zip("0123456789+−inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱⁿᵀ", strict=True)),
+    }
+
+    def escape(self, text: str) -> str:
+        return text.replace("<", "\0")  # hidden until our own tags are gone
+
+    def plain(self, text: str) -> str:
+        text = re.sub(r"<(sub|sup)>(.*?)</\1>", lambda match: self.script(*match.groups()), text)
+        return TAG.sub("", text).replace("\0", "<")
+
+    def script(self, tag: str, text: str) -> str:
+        if set(text) <= self.SCRIPTS[tag].keys():
+            return "".join(self.SCRIPTS[tag][letter] for letter in text)
+        return ("_" if tag == "sub" else "^") + (text if text.isalnum() else f"({text})")
+
+    def heading(self, title: str) -> str:
+        return self.plain(title)
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Code):
+            return block.source
+        if isinstance(block, Sentence):
+            return ("    " if isinstance(block, Formula) else "") + self.plain(self.sentence(block))
+        grid = [[self.plain(f"[{t}]" if kind == "marked" else t) for t, kind in row] for row in self.grid(block)]
+        widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
+        lines = [_aligned(row, widths) for row in grid]
+        return "\n".join([self.block(block.caption), *lines] if block.caption else lines)
+
+
+def _width(text: str) -> int:
+    """Columns that the text takes in a terminal, where a Chinese character takes two."""
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _aligned(row: Sequence[str], widths: Sequence[int]) -> str:
+    name, *cells = ((text, " " * (width - _width(text))) for text, width in zip(row, widths, strict=True))
+    return "  ".join(["".join(name), *(gap + text for text, gap in cells)]).rstrip()
+
+
+class Markdown(Renderer):
+    """GitHub's Markdown. Marked cells are bold."""
+
+    def escape(self, text: str) -> str:
+        return re.sub(r"([\\`*_\[\]|$~#])", r"\\\1", html.escape(text, quote=False))
+
+    def heading(self, title: str) -> str:
+        return f"### {title}"
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Code):
+            return f"```python\n{block.source}\n```"
+        if isinstance(block, Sentence):
+            return f"> {self.sentence(block)}  " if isinstance(block, Formula) else self.sentence(block)
+        head, *body = ([f"**{t}**" if kind == "marked" else t for t, kind in row] for row in self.grid(block))
+        rows = [head, [":--", *["--:"] * (len(head) - 1)], *body]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return f"{self.sentence(block.caption)}\n\n{table}" if block.caption else table
+
+
+class Html(Renderer):
+    """HTML with inline styles only, which an untrusted notebook keeps. Fills are translucent, for dark themes."""
+
+    CELL = "padding:.15em .6em;line-height:1.45;text-align:right;"
+    STYLES = {
+        "head": CELL + "font-weight:bold",
+        "plain": CELL + "white-space:nowrap",
+        "words": CELL + "text-align:left",
+        "tinted": CELL + "background-color:rgba(86,180,233,0.25)",
+        "marked": CELL + "background-color:rgba(230,159,0,0.35);font-weight:bold",
+    }
+
+    def __call__(self, working: Working) -> str:
+        body = "\n".join(self.parts(working))
+        return f'<div class="clusterlab tex2jax_ignore mathjax_ignore" style="line-height:1.5">\n{body}\n</div>'
+
+    def escape(self, text: str) -> str:
+        return html.escape(text)
+
+    def heading(self, title: str) -> str:
+        return f'<div style="font-weight:bold;font-size:1.15em;margin:.3em 0">{title}</div>'
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Code):
+            return f'<pre style="line-height:1.35;padding:.5em;overflow-x:auto">{_coloured(block.source)}</pre>'
+        if isinstance(block, Sentence):
+            margin = ".1em 0 .1em 1.5em" if isinstance(block, Formula) else ".4em 0"
+            return f'<div style="margin:{margin}">{self.sentence(block)}</div>'
+        caption = f"<div>{self.sentence(block.caption)}</div>" if block.caption else ""
+        head, *body = self.grid(block)
+        kinds = ["words", *(kind for _, kind in body[0][1:])] if body else ["words"] * len(head)
+        return (
+            '<div style="display:inline-block;vertical-align:top;max-width:100%;overflow-x:auto;'
+            f'margin:.4em 1.5em .4em 0">{caption}<table style="border-collapse:collapse;margin:0;font-size:1em;'
+            f'table-layout:auto"><thead style="border-bottom:1px solid gray">{self.row(head, kinds)}</thead>'
+            f"<tbody>{''.join(self.row(row, kinds) for row in body)}</tbody></table></div>"
+        )
+
+    def row(self, cells: Sequence[Cell], column_kinds: Sequence[str]) -> str:
+        shown = []
+        for (text, kind), column_kind in zip(cells, column_kinds, strict=True):
+            tag = "th" if kind == "head" else "td"
+            left = ";text-align:left" if kind == "head" and column_kind == "words" else ""
+            shown.append(f'<{tag} style="{self.STYLES[kind]}{left}">{text}</{tag}>')
+        return f"\n<tr>{''.join(shown)}</tr>"
+
+
+def _coloured(source: str) -> str:
+    """Source with its keywords and remarks picked out, in colours that read on light and dark alike."""
+    from pygments.lexers.python import PythonLexer
+    from pygments.token import Comment, Keyword, String
+
+    styles = {Keyword: "color:#2f86c9;font-weight:bold", Comment: "color:#2e9470", String.Doc: "color:#2e9470"}
+    pieces = []
+    for token, text in PythonLexer(ensurenl=False).get_tokens(source):
+        style = next((style for kind, style in styles.items() if token in kind), None)
+        pieces.append(f'<span style="{style}">{html.escape(text)}</span>' if style else html.escape(text))
+    return "".join(pieces)
+
+
+as_text, as_html, as_markdown = Text(), Html(), Markdown()
+
+
+def plain(sentence: Sentence) -> str:
+    """One sentence as plain text, for a figure's title or an error message."""
+    return as_text.plain(as_text.sentence(sentence))

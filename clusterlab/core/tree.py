@@ -1,0 +1,139 @@
+"""The merge tree that every hierarchical method produces: holding it, cutting it and laying it out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clusterlab.core.checks import cluster_count, real_number
+from clusterlab.core.labels import by_first_appearance
+from clusterlab.core.loops import helper
+from clusterlab.core.observations import Floats, Ints
+
+TIE = 1e-12  # distances that agree to 12 digits are equal
+
+
+def group_name(node: int) -> str:
+    """G1 for node 0. Of n leaves, the first merge makes G(n + 1)."""
+    return f"G{node + 1}"
+
+
+@helper
+def record(merges: Floats, step: int, i: int, j: int, height: float) -> None:
+    """Write one merge into a core loop's list of them."""
+    merges[step, 0], merges[step, 1], merges[step, 2] = i, j, height
+
+
+@helper
+def root_of(node: int, parent: Any) -> int:
+    """Climb from a node to its root, halving the path for next time. A root is its own parent."""
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@dataclass(frozen=True, eq=False)
+class MergeTree:
+    """n leaves and their n − 1 merges. Nodes 0 to n − 1 are the leaves, and merge i makes node n + i.
+
+    `matrix` is in SciPy's form: a row for each merge, holding its two nodes (lower first), height and size.
+    """
+
+    matrix: Floats
+
+    @classmethod
+    def from_merges(cls, pairs: Any, heights: Any) -> MergeTree:
+        """Build the tree from merges in order, each naming its two clusters by any one leaf of each."""
+        n = len(heights) + 1
+        parent, size, rows = list(range(2 * n - 1)), [1] * n, []
+        for new, (a, b) in enumerate(np.asarray(pairs, dtype=np.int64).tolist(), start=n):
+            a, b = root_of(a, parent), root_of(b, parent)
+            parent[a] = parent[b] = new
+            size.append(size[a] + size[b])
+            rows.append((a, b) if a < b else (b, a))
+        matrix = np.column_stack([np.reshape(rows, (-1, 2)), heights, size[n:]]).astype(float)
+        matrix.flags.writeable = False
+        return cls(matrix)
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.matrix) + 1
+
+    @property
+    def heights(self) -> Floats:
+        return self.matrix[:, 2]
+
+    @cached_property
+    def children(self) -> Ints:
+        """The two nodes of each merge, lower first."""
+        return self.matrix[:, :2].astype(np.int64)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of leaves under each node."""
+        return np.concatenate([np.ones(self.n_leaves), self.matrix[:, 3]]).astype(np.int64)
+
+    @property
+    def inversions(self) -> Ints:
+        """The merges that are lower than the one before them."""
+        return np.flatnonzero(self.heights[1:] < self.heights[:-1] * (1 - TIE)) + 1
+
+    def nodes_after(self, merges: int) -> Ints:
+        """For each leaf, the node that holds it once this many merges are done."""
+        top = np.arange(self.n_leaves + merges)
+        top[self.children[:merges]] = top[self.n_leaves :, None]
+        while not np.array_equal(higher := top[top], top):  # each pass doubles the distance climbed
+            top = higher
+        return top[: self.n_leaves]
+
+    def merges_up_to(self, height: float) -> int:
+        """How many merges a cut at this height keeps."""
+        kept = self.heights <= real_number("height", height) * (1 + TIE)
+        count = int(kept.sum())
+        if not kept[:count].all():
+            raise ValueError(
+                f"A cut at height {height:g} has no meaning: the tree has an inversion there, with merge "
+                f"{np.flatnonzero(kept)[-1] + 1} below the cut and the earlier merge {np.argmin(kept) + 1} above it. "
+                "Cut with n_clusters instead."
+            )
+        return count
+
+    def merges_kept(self, n_clusters: int | None = None, height: float | None = None) -> int:
+        """How many merges a cut keeps, given one of the two ways to ask for it."""
+        if (n_clusters is None) == (height is None):
+            raise ValueError("Give either n_clusters or height, one of the two.")
+        n = self.n_leaves
+        return n - cluster_count(n_clusters, n) if height is None else self.merges_up_to(height)
+
+    def cut(self, n_clusters: int | None = None, height: float | None = None) -> Ints:
+        """Labels for exactly `n_clusters`, by merge order, or for the merges at or below `height`."""
+        return by_first_appearance(self.nodes_after(self.merges_kept(n_clusters, height)))
+
+    def in_order(self, nodes: Iterable[int]) -> list[int]:
+        """The order of the blackboard: merged clusters first, and oldest first."""
+        n = self.n_leaves
+        return sorted(nodes, key=lambda node: (node < n, node))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """For each node, the place in the dendrogram of its first leaf."""
+        n, sizes = self.n_leaves, self.sizes.tolist()
+        starts = [0] * (2 * n - 1)
+        for merge, pair in reversed(list(enumerate(self.children.tolist()))):
+            first, second = self.in_order(pair)
+            starts[first], starts[second] = starts[n + merge], starts[n + merge] + sizes[first]
+        return np.array(starts)
+
+    @cached_property
+    def leaves(self) -> Ints:
+        """The leaves from left to right."""
+        return np.argsort(self.starts[: self.n_leaves])
+
+    def members(self, node: int) -> Ints:
+        """The leaves under a node, in order of row."""
+        return np.sort(self.leaves[self.starts[node] : self.starts[node] + self.sizes[node]])

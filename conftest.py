@@ -1,0 +1,42 @@
+"""Settings and fixtures for every test, doctest and notebook."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+os.environ["TQDM_DISABLE"] = "1"  # on a slow machine a progress bar would appear in a notebook's output
+matplotlib.use("agg")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of other people's data, which cannot be distributed with the project."""
+    folder = os.environ.get("CLUSTERLAB_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("CLUSTERLAB_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, driven by Playwright."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("there is no Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        running = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield running
+        running.close()
