@@ -1,0 +1,1 @@
+"""The course's data, one module to a topic. Users reach it through `clusterlab.datasets`."""

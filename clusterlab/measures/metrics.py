@@ -1,0 +1,132 @@
+"""Distances and similarities between the rows, or the columns, of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import pdist, squareform
+
+from clusterlab.core.checks import one_of, real_number, within_limit
+from clusterlab.core.distances import MAX_ROWS, Distances, position
+from clusterlab.core.observations import Floats, MixedTable, Observations, mixed_table, observations
+from clusterlab.core.working import Block
+from clusterlab.measures import points, terms
+
+METRICS = (
+    "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "mahalanobis", "canberra",
+    "cosine", "correlation", "hamming", "jaccard", "gower",
+)  # fmt: skip
+MINKOWSKI_CASES = {1.0: "cityblock", 2.0: "euclidean", np.inf: "chebyshev"}
+EUCLIDEAN = ("euclidean", "mahalanobis", "sqrt(2(1-c))", "sqrt(1-c^2)", "covariance")  # straight lines in some space
+
+
+def checked_metric(metric: Any, p: Any = None) -> tuple[str, float | None]:
+    """The metric under SciPy's name, and its order p if it still needs one."""
+    metric = one_of("metric", "cityblock" if metric == "manhattan" else metric, METRICS)
+    if metric != "minkowski":
+        if p is not None:
+            raise ValueError(f"p is the order of metric='minkowski', and means nothing for {metric!r}. Leave it out.")
+        return metric, None
+    if p is None or (p != np.inf and real_number("p", p) < 1):
+        raise ValueError(f"metric='minkowski' needs an order p of at least 1, such as p=3, not {p!r}.")
+    return (MINKOWSKI_CASES[p], None) if p in MINKOWSKI_CASES else (metric, float(p))
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A table and a metric that is known to be defined on it. `points` is the table as that metric sees it."""
+
+    data: Observations | MixedTable
+    metric: str
+    p: float | None
+    points: Floats
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def condensed(self) -> Floats:
+        """Every distance, in a fresh array in SciPy's condensed form."""
+        within_limit("A matrix of distances", len(self), MAX_ROWS, "Take a sample, or use KMeans, BSAS or TwoStep.")
+        if self.metric == "gower":
+            assert isinstance(self.data, MixedTable)
+            return self._row_by_row(points.gower_rows(self.data, self.points))
+        if self.metric == "minkowski":
+            return self._row_by_row(self._minkowski_row)
+        return pdist(self.points, "euclidean" if self.metric == "mahalanobis" else self.metric)
+
+    def _row_by_row(self, to_later_rows: Callable[[int], Floats]) -> Floats:
+        n = len(self)
+        condensed = np.empty(n * (n - 1) // 2)
+        for i in range(n - 1):
+            condensed[position(n, i, i + 1) : position(n, i, n)] = to_later_rows(i)
+        return condensed
+
+    def _minkowski_row(self, i: int) -> Floats:
+        """Each pair's largest difference is taken outside the root, so that a high power cannot overflow."""
+        gaps = np.abs(self.points[i + 1 :] - self.points[i])
+        largest = gaps.max(axis=1, keepdims=True)
+        return largest[:, 0] * np.linalg.norm(gaps / np.where(largest > 0, largest, 1), ord=self.p, axis=1)
+
+    def distances(self) -> Distances:
+        return Distances.computed(self.condensed(), self.data.index, self.metric, self)
+
+    def terms(self, i: int, j: int) -> Sequence[Block]:
+        return terms.explain(self.data, self.points, self.metric, self.p, i, j)
+
+
+def measure(X: Any, metric: str = "euclidean", p: float | None = None, of: str = "rows") -> Measure:
+    """Check that the metric is defined on the table, without yet computing a distance."""
+    metric, p = checked_metric(metric, p)
+    if one_of("of", of, ("rows", "columns")) == "columns":
+        X = observations(X).transposed()
+    if metric in ("gower", "hamming"):
+        table = mixed_table(X)
+        return Measure(table, metric, p, points.coded(table, metric))
+    data = observations(X)
+    return Measure(data, metric, p, points.for_metric(data, metric, of.removesuffix("s")))
+
+
+def measure_or_distances(X: Any, metric: str = "euclidean", p: float | None = None) -> Measure | Distances:
+    """The input of a method that needs only distances: a table with its metric, or the distances themselves."""
+    if not isinstance(X, Distances):
+        return Distances(X) if metric == "precomputed" else measure(X, metric, p)
+    if metric not in ("precomputed", "euclidean") and checked_metric(metric, p)[0] != X.metric:
+        raise ValueError(f"These are distances already, so metric={metric!r} cannot be applied. Leave it out.")
+    return X
+
+
+def distances(X: Any, metric: str = "euclidean", *, p: float | None = None, of: str = "rows") -> Distances:
+    """The distances d_ij between all rows (Q-type clustering) or all columns (R-type).
+
+    Parameters
+    ----------
+    X
+        A table, one row for each observation. Only `gower` and `hamming` take categories.
+    metric
+        `euclidean`, `sqeuclidean`, `cityblock` (or `manhattan`), `chebyshev`, `minkowski`, `mahalanobis`,
+        `canberra` (Lance's distance), `cosine`, `correlation`, `hamming`, `jaccard` or `gower`.
+    p
+        The order of the Minkowski distance, which many Chinese textbooks call q.
+    of
+        `rows` or `columns`.
+
+    Examples
+    --------
+    >>> distances([[0, 0], [3, 4]], "cityblock")[0, 1]
+    7.0
+    """
+    return measure(X, metric, p, of).distances()
+
+
+def similarities(X: Any, measure: str = "correlation", *, of: str = "columns") -> pd.DataFrame:
+    """The similarity coefficients c_ij between all columns, or all rows: Pearson's `correlation` or the `cosine`.
+
+    >>> similarities([[1, 6], [2, 4], [3, 2]]).round(6).iloc[0].tolist()
+    [1.0, -1.0]
+    """
+    d = distances(X, one_of("measure", measure, ("correlation", "cosine")), of=of)
+    return pd.DataFrame(1 - squareform(d.condensed), index=d.names, columns=d.names)

@@ -1,0 +1,101 @@
+"""One distance worked out term by term, as on a blackboard."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.observations import Floats, MixedTable, Observations
+from clusterlab.core.working import Block, Table, formula, joined, say
+from clusterlab.measures.points import gower_terms
+
+Worked = tuple[dict[str, Any], list[Block]]  # more columns for the table of terms, and the lines under it
+
+
+def explain(
+    data: Observations | MixedTable, points: Floats, metric: str, p: float | None, i: int, j: int
+) -> list[Block]:
+    """The two rows, each variable's term, and the formula with its numbers put in."""
+    if isinstance(data, MixedTable):
+        a, b = (data.table.iloc[row].to_numpy(dtype=object) for row in (i, j))
+        columns, lines = _mixed(gower_terms(points[i], points[j]), metric)
+    else:
+        a, b = data.values[i], data.values[j]
+        if metric == "mahalanobis":
+            columns, lines = _mahalanobis(data.values, a - b)
+        elif metric in ("cosine", "correlation"):
+            columns, lines = _angle(a, b, centre=metric == "correlation")
+        else:
+            columns, lines = _jaccard(a, b) if metric == "jaccard" else _differences(a, b, metric, p or 2)
+    table = pd.DataFrame({"a": a, "b": b, **columns}, index=data.columns)
+    return [Table(table.set_axis([data.names[i], data.names[j], *columns], axis=1)), *lines]
+
+
+def _differences(a: Floats, b: Floats, metric: str, p: float) -> Worked:
+    gaps = np.abs(a - b)
+    if metric == "cityblock":
+        return {"|difference|": gaps}, [formula("d = {terms} = {d}", terms=joined(gaps, " + "), d=gaps.sum())]
+    if metric == "chebyshev":
+        return {"|difference|": gaps}, [formula("d = max({terms}) = {d}", terms=gaps, d=gaps.max())]
+    if metric == "canberra":
+        sizes = np.abs(a) + np.abs(b)
+        shares = gaps / np.where(sizes > 0, sizes, 1)
+        line = formula("d = {terms} = {d}", terms=joined(shares, " + "), d=shares.sum())
+        return {"|difference|": gaps, "sum of sizes": sizes, "ratio": shares}, [line]
+    powers = gaps**p
+    values = {"terms": joined(powers, " + "), "total": powers.sum(), "d": powers.sum() ** (1 / p), "p": p}
+    if metric == "minkowski":
+        line = formula("d = ({terms})<sup>1/{p}</sup> = {total}<sup>1/{p}</sup> = {d}", **values)
+        return {"|difference|": gaps, "to the power p": powers}, [line]
+    template = "d = √({terms}) = √{total} = {d}" if metric == "euclidean" else "d² = {terms} = {total}"
+    return {"difference": a - b, "squared": powers}, [formula(template, **values)]
+
+
+def _mahalanobis(x: Floats, gap: Floats) -> Worked:
+    S = np.atleast_2d(np.cov(x, rowvar=False))
+    s = np.sqrt(S.diagonal())
+    weighted = np.linalg.solve(S / np.outer(s, s), gap / s) / s  # S⁻¹δ, by way of the correlations
+    products = gap * weighted
+    return {"difference δ": gap, "S⁻¹δ": weighted, "product": products}, [
+        say("S is the covariance matrix of all {n} rows, with divisor n − 1.", n=len(x)),
+        formula(
+            "d = √(δ<sup>T</sup>S<sup>−1</sup>δ) = √(sum of the products) = √{total} = {d}",
+            total=products.sum(),
+            d=np.sqrt(products.sum()),
+        ),
+    ]
+
+
+def _angle(a: Floats, b: Floats, centre: bool) -> Worked:
+    u, v = (a - a.mean(), b - b.mean()) if centre else (a, b)
+    values = {"uv": u @ v, "uu": u @ u, "vv": v @ v, "c": u @ v / np.linalg.norm(u) / np.linalg.norm(v)}
+    if centre:
+        named = say("u and v are the two after subtracting their means, {a} and {b}.", a=a.mean(), b=b.mean())
+    else:
+        named = say("Call the two u and v. Their similarity c is the cosine of the angle between them.")
+    return ({"u": u, "v": v} if centre else {}) | {"uv": u * v, "u²": u * u, "v²": v * v}, [
+        named,
+        formula("c = Σuv / √(Σu² × Σv²) = {uv} / √({uu} × {vv}) = {c:.4f}", **values),
+        formula("d = 1 − c = {d:.4f}", d=1 - values["c"]),
+    ]
+
+
+def _jaccard(a: Floats, b: Floats) -> Worked:
+    one, either = int(np.sum(a != b)), int(np.sum(a + b > 0))
+    if either == 0:
+        return {}, [say("Neither has anything, so they are alike: d = 0.")]
+    return {"present in": np.array(["neither", "one", "both"])[(a + b).astype(int)]}, [
+        say("What both lack is not counted."),
+        formula("d = in one only / in one or both = {one}/{either} = {d}", one=one, either=either, d=one / either),
+    ]
+
+
+def _mixed(shares: Floats, metric: str) -> Worked:
+    known = shares[~np.isnan(shares)]
+    line = formula("d = ({terms}) / {n} = {d}", terms=joined(known, " + "), n=len(known), d=known.mean())
+    if metric == "hamming":
+        return {"mismatch": shares}, [line]
+    rule = say("A quantity adds its difference over its range, and a category 1 if it differs. Gaps are left out.")
+    return {"term": shares}, [rule, line]
