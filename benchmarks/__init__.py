@@ -1,0 +1,1 @@
+"""Speed and quality against peers. Run `python -m benchmarks` from the project's root."""

@@ -1,0 +1,1 @@
+"""Hierarchical clustering: merging upwards by nine linkages, or splitting downwards."""
