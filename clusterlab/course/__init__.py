@@ -1,0 +1,1 @@
+"""The command line: starting JupyterLab, running a file, building the site."""

@@ -1,0 +1,6 @@
+def exam() -> None:
+    raise NotImplementedError
+
+
+def cards() -> None:
+    raise NotImplementedError

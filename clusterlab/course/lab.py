@@ -1,0 +1,58 @@
+"""`clusterlab lab`: JupyterLab on the learner's own copy of the course."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clusterlab.core.files import replacing
+from clusterlab.inputs.lessons import lesson_paths
+
+
+def copy_course(folder: Path) -> list[Path]:
+    """Copy the lessons that the folder lacks, and return them. A file that is already there is never touched."""
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [path for path in lesson_paths() if not os.path.lexists(folder / path.name)]
+    for path in missing:
+        with replacing(folder / path.name) as draft:
+            shutil.copyfile(path, draft)
+    return missing
+
+
+def jupyter_arguments(folder: Path, options: list[str]) -> list[str]:
+    """JupyterLab's command line. Its own defaults stay: a token, and localhost only."""
+    ours = {
+        "--ServerApp.root_dir": folder,
+        "--ServerApp.allow_root": True,  # as in a container
+        "--LabApp.default_url": f"/lab/tree/{lesson_paths()[0].name}",
+        "--FileContentsManager.pre_save_hook": "clusterlab.course.notebooks.before_saving",
+    }
+    given = {option.partition("=")[0] for option in options}
+    return [*(f"{name}={value}" for name, value in ours.items() if name not in given), *options]
+
+
+def lab(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[DIR] [JUPYTER OPTIONS]", help="The folder for your copy; ~/clusterlab-course if none."
+        ),
+    ] = None,
+) -> None:
+    """Open the course in JupyterLab. Further options, such as --port=9999 or --no-browser, go to JupyterLab.
+
+    You work on a copy of the notebooks, and your files are never overwritten. For a fresh lesson, delete your copy.
+    """
+    options = list(arguments or [])
+    named = options and not options[0].startswith("-")
+    folder = Path(options.pop(0) if named else "~/clusterlab-course").expanduser().resolve()
+    copied = copy_course(folder)
+    typer.echo(f"Your copy of the course is in {folder} ({len(copied)} lessons added). Press Ctrl-C twice to stop.")
+
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(jupyter_arguments(folder, options))

@@ -1,0 +1,59 @@
+"""The course's notebooks: running one, and storing it so that it reopens cleanly.
+
+After editing a lesson, refresh its stored outputs with `python -m clusterlab.course.notebooks notebooks/NAME.ipynb`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from clusterlab.core.files import write_text
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def drop_widgets(notebook: Any) -> None:
+    """Remove the views of widgets that have an HTML fallback. With a new kernel they would show as errors."""
+    outputs = [output.get("data", {}) for cell in notebook.get("cells", []) for output in cell.get("outputs", [])]
+    for data in outputs:
+        if "text/html" in data:
+            data.pop(WIDGET_VIEW, None)
+    if not any(WIDGET_VIEW in data for data in outputs):
+        notebook.get("metadata", {}).pop("widgets", None)
+
+
+def before_saving(model: Mapping[str, Any], **_: Any) -> None:
+    """JupyterLab's pre-save hook. The widget on the screen goes on working."""
+    if model.get("type") == "notebook" and model.get("content"):
+        drop_widgets(model["content"])
+
+
+def executed(path: Path, environment: Mapping[str, str] | None = None) -> Any:
+    """A notebook run from top to bottom in a fresh kernel, in a scratch folder. The file is not changed."""
+    import nbformat
+    from nbclient import NotebookClient
+
+    notebook = nbformat.read(path, as_version=4)
+    client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    with TemporaryDirectory() as folder:
+        client.execute(cwd=folder, env={**os.environ, "TQDM_DISABLE": "1", **(environment or {})})
+    drop_widgets(notebook)
+    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
+    return notebook
+
+
+def refresh(path: Path) -> None:
+    """Run a notebook and store its outputs."""
+    import nbformat
+
+    write_text(path, nbformat.writes(executed(path)) + "\n")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        refresh(Path(name))

@@ -1,0 +1,1 @@
+"""The answer keys of the lessons' exercises, one module to a lesson."""

@@ -1,0 +1,1 @@
+"""Validity indices, choosing k, stability and comparison."""

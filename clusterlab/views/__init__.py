@@ -1,0 +1,1 @@
+"""Figures, widgets and pages: the only layer that imports matplotlib or ipywidgets."""

@@ -1,0 +1,1 @@
+"""Figures, one module to a topic. Users reach them through `clusterlab.plot`."""

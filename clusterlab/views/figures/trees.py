@@ -1,0 +1,253 @@
+"""Figures of a merge tree: the dendrogram, the clustered heat map, and the steps that build or split it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from clusterlab.algorithms.hierarchical import linkages
+from clusterlab.algorithms.hierarchical.agglomerative import Agglomerative
+from clusterlab.algorithms.hierarchical.divisive import Divisive, SplitStep
+from clusterlab.algorithms.hierarchical.merge_step import MergeStep
+from clusterlab.core.checks import whole_number
+from clusterlab.core.distances import Distances
+from clusterlab.core.observations import Floats, Ints, Observations
+from clusterlab.core.render import number
+from clusterlab.core.tree import MergeTree, group_name
+from clusterlab.views.canvas import FAINT, INK, canvas, colour, short
+from clusterlab.views.registry import Choices, controls, draws
+
+__all__ = ["dendrogram", "heatmap"]
+
+MAX_NAMED = 60  # leaves that can be labelled
+MAX_IN_A_STEP = 400
+
+
+class Layout:
+    """Where the top of a tree goes on the page. Below its `max_leaves` tips, a subtree is folded into one.
+
+    Tips are evenly spaced or, `by_row`, each in the middle of the rows that it stands for.
+    """
+
+    def __init__(self, tree: MergeTree, labels: Ints, max_leaves: int, by_row: bool = False) -> None:
+        n = tree.n_leaves
+        self.tree, self.merges = tree, range(max(0, n - max_leaves), n - 1)
+        tips = np.unique(tree.nodes_after(self.merges.start))
+        self.tips = tips[np.argsort(tree.starts[tips])].tolist()
+        places = tree.starts[self.tips] + (tree.sizes[self.tips] - 1) / 2 if by_row else range(len(self.tips))
+        self.x = dict(zip(self.tips, map(float, places), strict=True))
+        self.y = dict.fromkeys(self.tips, 0.0)
+        self.last = dict(self.x)  # the place of each node's last tip
+        self.cluster = {node: _only(labels[tree.members(node)]) for node in self.tips}
+        for merge in self.merges:
+            a, b = tree.children[merge]
+            self.x[n + merge], self.y[n + merge] = (self.x[a] + self.x[b]) / 2, tree.heights[merge]
+            self.last[n + merge] = max(self.last[a], self.last[b])
+            self.cluster[n + merge] = self.cluster[a] if self.cluster[a] == self.cluster[b] else None
+
+    def colour(self, node: int) -> str:
+        cluster = self.cluster[node]
+        return INK if cluster is None else colour(cluster)
+
+    def halves(self, merge: int) -> list[tuple[Floats, str]]:
+        """A merge's two elbows, each with its colour. A lone leaf keeps its own colour all the way up."""
+        new = self.tree.n_leaves + merge
+        return [
+            (
+                np.array([(self.x[child], self.y[child]), (self.x[child], self.y[new]), (self.x[new], self.y[new])]),
+                self.colour(child if child < self.tree.n_leaves + self.merges.start else new),
+            )
+            for child in self.tree.children[merge].tolist()
+        ]
+
+
+def _only(labels: Ints) -> int | None:
+    return int(labels[0]) if (labels == labels[0]).all() else None
+
+
+def _tree_of(model: Any) -> MergeTree:
+    if not hasattr(model, "tree_"):
+        raise ValueError(f"This {type(model).__name__} has no tree to draw. Fit Agglomerative or Divisive first.")
+    return model.tree_
+
+
+def draw_tree(ax: Axes, layout: Layout, built: range, horizontal: bool = False, newest: int | None = None) -> None:
+    """Draw the `built` merges, the newest one in bold."""
+    order = slice(None, None, -1 if horizontal else 1)
+    thin = 2.0 if len(layout.tips) <= MAX_NAMED else 1.0
+    elbows = [
+        (*half, thin * (2.2 if m == newest else 1)) for m in layout.merges if m in built for half in layout.halves(m)
+    ]
+    if elbows:
+        lines, colours, widths = zip(*elbows, strict=True)
+        ax.add_collection(LineCollection([line[:, order] for line in lines], colors=colours, linewidths=widths), False)
+    top, count = max(layout.y.values()) * 1.06 or 1, len(layout.tips)
+    if horizontal:
+        ax.set(xlim=(0, top), ylim=(count - 0.4, -0.6), xlabel="height of the merge")
+    else:
+        ax.set(ylim=(0, top), xlim=(-0.6, count - 0.4), ylabel="height of the merge")
+    ax.spines["left" if horizontal else "bottom"].set_visible(False)
+
+
+def _label_tips(ax: Axes, layout: Layout, names: list[str], horizontal: bool) -> None:
+    tree, axis, count = layout.tree, ax.yaxis if horizontal else ax.xaxis, len(layout.tips)
+    axis.set_ticks([])
+    if count > MAX_NAMED:
+        axis.set_label_text(f"{tree.n_leaves:,} rows")
+        return
+    texts = [short(names[tip]) if tip < tree.n_leaves else f"({tree.sizes[tip]:,} rows)" for tip in layout.tips]
+    room = ax.bbox.size[int(horizontal)] * 72 / ax.figure.dpi / count  # points for each tip
+    size = min(12, room * 0.95)
+    upright = horizontal or max(len(text.encode("gb18030")) for text in texts) * size * 0.55 < room
+    if upright and not horizontal and tree.n_leaves <= 12:
+        texts = [f"{group_name(tip)}\n{text}" for tip, text in zip(layout.tips, texts, strict=True)]
+    for place, (tip, text) in enumerate(zip(layout.tips, texts, strict=True)):
+        style: dict[str, Any] = {"fontsize": size, "color": layout.colour(tip)}
+        if horizontal:
+            ax.text(-0.01, place, text, ha="right", va="center", transform=ax.get_yaxis_transform(), **style)
+        else:
+            style["rotation"] = 0 if upright else 90
+            ax.text(place, -0.015, text, ha="center", va="top", transform=ax.get_xaxis_transform(), **style)
+
+
+def _label_heights(ax: Axes, layout: Layout, built: range, horizontal: bool, groups: bool) -> None:
+    """Write each height by its bar, in the gap between the two branches, where no line runs."""
+    tree, top = layout.tree, max(layout.y.values())
+    if tree.n_leaves > 12:
+        return
+    for merge in (m for m in layout.merges if m in built):
+        height, gap = tree.heights[merge], min(layout.last[child] for child in tree.children[merge]) + 0.5
+        name = group_name(tree.n_leaves + merge) if groups and tree.n_leaves <= 8 else ""
+        side = -1 if height > 0.13 * top else 1  # a low bar has no room under it
+        if horizontal:
+            place: dict[str, Any] = {"xy": (height, gap), "xytext": (4 * side, 0), "va": "center"}
+            place |= {"ha": "right" if side < 0 else "left", "text": f"{name} {number(height)}".strip()}
+        else:
+            place = {"xy": (gap, height), "xytext": (0, 4 * side), "va": "top" if side < 0 else "bottom"}
+            place |= {"ha": "center", "text": f"{name}\n{number(height)}".strip()}
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
+        ax.annotate(**place, textcoords="offset points", fontsize=11, color=INK, bbox=backing)
+
+
+def dendrogram(
+    model: Any,
+    *,
+    n_clusters: int | None = None,
+    height: float | None = None,
+    merges: int | None = None,
+    horizontal: bool = False,
+    max_leaves: int = 40,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a model's tree (谱系图), coloured by its clusters.
+
+    Parameters
+    ----------
+    n_clusters, height
+        Cut the tree here instead, and draw the line of the cut.
+    merges
+        Draw only this many merges, as a tree that is partly built.
+    horizontal
+        Put the leaves down the side, which suits long names.
+    max_leaves
+        A larger tree shows only its top, with the number of rows in each folded branch.
+    """
+    tree, is_cut = _tree_of(model), n_clusters is not None or height is not None
+    labels = tree.cut(n_clusters, height) if is_cut else model.labels_
+    layout = Layout(tree, labels, whole_number("max_leaves", max_leaves, 2))
+    built = range(tree.n_leaves - 1 if merges is None else whole_number("merges", merges, 0))
+    alt = f"A dendrogram of {tree.n_leaves:,} rows, coloured by cluster ({labels.max() + 1} of them). {title}".strip()
+    count = min(len(layout.tips), MAX_NAMED)
+    with canvas(ax, alt, (7, max(3.5, 1 + 0.2 * count)) if horizontal else (max(7, 2 + 0.25 * count), 4.4)) as ax:
+        draw_tree(ax, layout, built, horizontal)
+        _label_tips(ax, layout, model.data_.names, horizontal)
+        _label_heights(ax, layout, built, horizontal, groups=not isinstance(model, Divisive))
+        if is_cut and (level := _cut_level(tree, n_clusters) if height is None else height) is not None:
+            (ax.axvline if horizontal else ax.axhline)(level, color=INK, linestyle="--", linewidth=1.2)
+        ax.set_title(title)
+    return ax
+
+
+def _cut_level(tree: MergeTree, n_clusters: int | None) -> float | None:
+    """A height at which a straight line makes this cut, if there is one."""
+    kept = tree.merges_kept(n_clusters)
+    below, above = tree.heights[:kept].max(initial=0), tree.heights[kept:].min(initial=np.inf)
+    return None if below >= above else below * 1.03 if np.isinf(above) else (below + above) / 2
+
+
+def heatmap(model: Any, *, label: str | None = None, ax: Axes | None = None) -> Axes:
+    """Draw the table, or the distances, with its rows in the order of the tree and the tree beside it.
+
+    `label` names the colour scale. Standardize a table first, or its largest variable takes all the colour.
+    """
+    tree, data = _tree_of(model), model.data_
+    if isinstance(data, Observations):
+        values, columns = data.values[tree.leaves], data.columns
+    else:
+        d = data if isinstance(data, Distances) else model._source.distances()
+        values, columns = np.asarray(d)[np.ix_(tree.leaves, tree.leaves)], [d.names[i] for i in tree.leaves]
+    n, reach = tree.n_leaves, np.abs(values).max()
+    signed = values.min() < 0 < values.max()
+    scale: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach} if signed else {"cmap": "viridis"}
+    alt = f"A heat map of {n:,} rows in the order of their dendrogram, which is drawn beside it."
+    with canvas(ax, alt, (9, min(9, max(4.8, 2.2 + 0.19 * n)))) as ax:
+        image = ax.imshow(values, aspect="auto", interpolation="nearest", **scale)
+        ax.set(xticks=[], yticks=[])
+        if len(columns) <= MAX_NAMED:
+            ax.set_xticks(range(len(columns)), map(short, columns), rotation=40, ha="right", fontsize=11)
+        if n <= MAX_NAMED:
+            ax.set_yticks(range(n), [short(data.names[i]) for i in tree.leaves], fontsize=11)
+            for text, row in zip(ax.get_yticklabels(), tree.leaves, strict=True):
+                text.set_color(colour(model.labels_[row]))
+        ax.set_xlim(-0.5, len(columns) / 0.72 - 0.5)  # the table takes 72% of the width, and the tree the rest
+        ax.spines[:].set_visible(False)
+        beside, layout = ax.inset_axes((0.73, 0, 0.27, 1)), Layout(tree, model.labels_, MAX_IN_A_STEP, by_row=True)
+        draw_tree(beside, layout, layout.merges, horizontal=True)
+        beside.set(ylim=(n - 0.5, -0.5), yticks=[], xlabel="height")
+        bar = ax.inset_axes((0, 1.03, 0.72, 0.03))
+        name = label or ("value" if isinstance(data, Observations) else "distance")
+        ax.figure.colorbar(image, cax=bar, orientation="horizontal", ticklocation="top", label=name)
+    return ax
+
+
+@draws(MergeStep)
+def _merge_figure(step: MergeStep, model: Agglomerative, ax: Axes) -> None:
+    layout, built = Layout(model.tree_, model.labels_, MAX_IN_A_STEP), range(step.number)
+    with canvas(ax, "The dendrogram so far, with the newest merge in bold."):
+        if layout.merges.start:
+            _faint_tree(ax, layout)
+        draw_tree(ax, layout, built, newest=step.number - 1)
+        _label_tips(ax, layout, model.data_.names, horizontal=False)
+        _label_heights(ax, layout, built, horizontal=False, groups=True)
+
+
+@draws(SplitStep)
+def _split_figure(step: SplitStep, model: Divisive, ax: Axes) -> None:
+    layout, merges = Layout(model.tree_, model.labels_, MAX_IN_A_STEP), len(model.tree_.matrix)
+    built = range(merges - step.number, merges)
+    with canvas(ax, "The dendrogram from the top down, with the newest split in bold."):
+        _faint_tree(ax, layout)
+        draw_tree(ax, layout, built, newest=built.start)
+        _label_tips(ax, layout, model.data_.names, horizontal=False)
+        _label_heights(ax, layout, built, horizontal=False, groups=False)
+
+
+def _faint_tree(ax: Axes, layout: Layout) -> None:
+    lines = [line for merge in layout.merges for line, _ in layout.halves(merge)]
+    ax.add_collection(LineCollection(lines, colors=FAINT, linewidths=1), False)
+
+
+@controls(Divisive)
+def _cuts(model: Any) -> Choices:
+    return {"n_clusters": range(1, min(10, len(model.labels_)) + 1)}
+
+
+@controls(Agglomerative)
+def _linkages(model: Agglomerative) -> Choices:
+    metrics = {"metric": ["euclidean", "sqeuclidean", "cityblock", "chebyshev"]}
+    is_table = isinstance(model.data_, Observations) and model.p is None
+    return {"linkage": linkages.NAMES, **(metrics if is_table else {}), **_cuts(model)}

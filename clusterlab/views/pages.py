@@ -1,0 +1,93 @@
+"""The working outside a notebook: a page that steps without a kernel, and editable Markdown."""
+
+from __future__ import annotations
+
+import base64
+import io
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from clusterlab.core.checks import whole_number
+from clusterlab.core.files import write_text
+from clusterlab.core.render import abridge, as_html, as_markdown, plain
+from clusterlab.inputs.datasets.bundled import data_path
+from clusterlab.views.frames import Film, Frame
+
+MAX_STEPS = 60
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader("clusterlab.views")
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+def fill(template: str, **values: Any) -> str:
+    """Fill one of `views/templates`. Every value is escaped unless the template marks it safe."""
+    return _templates().get_template(template).render(**values)
+
+
+def page(title: str, body: str, style: str = "") -> str:
+    """A whole HTML page that needs no other file and no network. `body` and `style` are ours, already escaped."""
+    return fill("page.html", title=title, body=body, style=style, font=_font_for(title + body))
+
+
+def _font_for(text: str) -> str:
+    """The bundled font cut down to the Chinese characters in the text, in base 64; nothing if there are none."""
+    chinese = {letter for letter in set(text) if letter >= "\u3000"}
+    if not chinese:
+        return ""
+    from fontTools import subset, ttLib
+
+    font, cutter, file = (
+        ttLib.TTFont(data_path("fonts/hanzi.otf"), recalcTimestamp=False),
+        subset.Subsetter(),
+        io.BytesIO(),
+    )
+    cutter.populate(text="".join(chinese))
+    cutter.subset(font)
+    font.save(file)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def stepper(
+    frames: Sequence[tuple[str, str, Frame]], start: int = 0, hide_answers: bool = False, note: str = ""
+) -> str:
+    """HTML that steps through frames by buttons and keys. Each is a label, a question's HTML and the answer."""
+    return fill("stepper.html", frames=frames, start=start, hide_answers=hide_answers, note=note)
+
+
+def model_stepper(model: Any, start: int = 0, hide_answers: bool = False, max_steps: int = MAX_STEPS) -> str:
+    """A model's steps as a stepper. Past `max_steps` it holds the first and the last of them, and says so."""
+    film = Film(model, compact=True)
+    count, ending = max(1, len(film)), range(len(film) - max_steps // 2, len(film))
+    shown = [i for i in abridge(count, max(3, max_steps), [start, *ending]) if i is not None]
+    frames = [(f"Step {i + 1} of {count}", film.ask(i), film.answer(i)) for i in shown]
+    note = f"This holds {len(shown)} of the {count:,} steps." if len(shown) < count else ""
+    return stepper(frames, shown.index(start), hide_answers, note)
+
+
+def to_html(model: Any, path: str | os.PathLike[str], *, max_steps: int = MAX_STEPS) -> None:
+    """Write one self-contained page that steps through a fitted model, with no kernel and no network.
+
+    A model with more than `max_steps` steps shows its first and its last.
+    """
+    steps = model_stepper(model, max_steps=whole_number("max_steps", max_steps))
+    summary = model.summary().working()
+    write_text(path, page(plain(summary.title), as_html(summary) + "<hr>" + steps))
+
+
+def to_markdown(model: Any, *, max_steps: int = 200) -> str:
+    """A fitted model's summary and working as Markdown, to edit into notes or a handout.
+
+    >>> import clusterlab as cl
+    >>> print(to_markdown(cl.Agglomerative().fit([1, 2, 6])))
+    ### Agglomerative clustering of 3 rows by average linkage, cut at k = 2
+    ...
+    """
+    workings = [model.summary().working(), *model.steps_.workings(whole_number("max_steps", max_steps))]
+    return "\n\n".join(map(as_markdown, workings)) + "\n"

@@ -1,0 +1,60 @@
+"""What nbval does not check in the lessons: their solutions, and how they are stored."""
+
+import json
+import re
+
+import pytest
+
+import clusterlab as cl
+from clusterlab.course.notebooks import WIDGET_VIEW
+from clusterlab.inputs.lessons import lesson_paths
+from clusterlab.practice.in_lessons import HEADING, LessonExercise
+
+every_lesson = pytest.mark.parametrize("path", lesson_paths(), ids=lambda path: path.stem)
+
+
+def cells_of(path):
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    return [cell | {"source": "".join(cell["source"])} for cell in cells]
+
+
+@every_lesson
+def test_every_solution_passes_its_check_and_no_starter_does(path, monkeypatch, tmp_path):
+    """A solution may use the lesson's first code cell, the cells that hold a check, and earlier solutions."""
+    exercises, verdicts, check = cl.practice.lesson(int(path.name[:2])), [], LessonExercise.check
+
+    def recording(exercise, answer):
+        verdicts.append((exercise.make_key.__name__, verdict := check(exercise, answer)))
+        return verdict
+
+    monkeypatch.setattr(LessonExercise, "check", recording)
+    monkeypatch.chdir(tmp_path)
+    code = [cell["source"] for cell in cells_of(path) if cell["cell_type"] == "code"]
+    names = {}
+    exec(code[0], names)
+    assert len(exercises) >= 6
+    for number, exercise in exercises.items():
+        (starter,) = (source for source in code if f"exercises[{number}].check(" in source)
+        exec(starter, names)
+        assert not verdicts.pop()[1].correct, f"exercise {number} starts out solved"
+        exec("\n".join(re.findall(r"```python\n(.*?)```", exercise.solution, re.DOTALL)), names)
+        name, verdict = verdicts.pop()
+        assert name == f"exercise_{number}" and verdict.correct, f"exercise {number}: {verdict}"
+        assert exercise.hint()
+        for wrong, why in exercise.key.slips:
+            assert not exercise.key.check(wrong).correct, f"exercise {number} accepts the slip: {why}"
+
+
+@every_lesson
+def test_lessons_are_stored_ready_to_read(path):
+    cells = cells_of(path)
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    outputs = [output for cell in code for output in cell["outputs"]]
+    assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
+    assert not any(WIDGET_VIEW in output.get("data", {}) for output in outputs)
+    assert all("slide_type" in cell["metadata"]["slideshow"] for cell in cells)
+    for output in outputs:
+        assert "image/png" not in output.get("data", {}) or output["metadata"]["image/png"]["alt"]
+        assert 'class="dataframe"' not in "".join(output.get("data", {}).get("text/html", ""))
+    numbers = [int(n) for cell in cells if cell["cell_type"] == "markdown" for n in HEADING.findall(cell["source"])]
+    assert numbers == list(range(1, len(numbers) + 1))
