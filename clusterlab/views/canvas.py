@@ -68,9 +68,19 @@ def font_families() -> list[str]:
     return ["DejaVu Sans", "Clusterlab Hanzi", *(name for name in INSTALLED_CJK if name in installed)]
 
 
-def styled() -> Any:
-    """A context in which matplotlib uses the course's style. Nothing global changes."""
-    return mpl.rc_context({**STYLE, "font.family": font_families()})
+@contextmanager
+def styled() -> Iterator[None]:
+    """Use the course's style for the length of a block.
+
+    Unlike `rc_context`, this restores only what it set: a notebook's first figure switches on interactive mode.
+    """
+    style = {**STYLE, "font.family": font_families()}
+    before = {name: mpl.rcParams[name] for name in style}
+    mpl.rcParams.update(style)
+    try:
+        yield
+    finally:
+        mpl.rcParams.update(before)
 
 
 class Picture(Figure):

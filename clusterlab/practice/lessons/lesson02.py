@@ -1,0 +1,88 @@
+"""Keys for lesson 02, the five provinces."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.algorithms.hierarchical.agglomerative import Agglomerative
+from clusterlab.core.distances import Distances
+from clusterlab.core.observations import Floats
+from clusterlab.inputs.datasets.textbook import five_provinces
+from clusterlab.measures.metrics import distances
+from clusterlab.practice.keys import Choice, Function, Key, Matrix, Numbers, Partition
+
+STEPS = [f"step {step}" for step in range(1, 9)]
+TOWNS = [[0], [7, 0], [2, 5, 0], [9, 4, 8, 0], [3, 6, 1, 5, 0]]
+KEPT_LARGER = "You kept the larger of the two old distances, which is complete linkage."
+KEPT_SMALLER = "You kept the smaller of the two old distances, which is single linkage."
+
+
+def _fit(linkage: str, data: Any = None) -> Agglomerative:
+    return Agglomerative(linkage=linkage).fit(five_provinces() if data is None else data)
+
+
+def exercise_1() -> Key:
+    def between(metric: str) -> float:
+        return distances(five_provinces(), metric)["Gansu", "Qinghai"]
+
+    slips = [
+        (between("sqeuclidean"), "That is the sum of the squares: take its root."),
+        (between("cityblock"), "You added the differences without squaring them."),
+    ]
+    return Numbers(between("euclidean"), slips=slips)
+
+
+def exercise_2() -> Key:
+    model = _fit("single")
+    slips = [(model.cut(2), "Liaoning and Zhejiang join above the line."), (model.cut(4), "Qinghai joins below it.")]
+    return Partition(model.cut(height=10), model.data_.names, slips=slips)
+
+
+def exercise_3() -> Key:
+    def after_one(linkage: str) -> pd.DataFrame:
+        return _fit(linkage, Distances(TOWNS)).steps_[0].after
+
+    return Matrix(after_one("single"), slips=[(after_one("complete"), KEPT_LARGER)])
+
+
+def exercise_4() -> Key:
+    slips = [(_fit("single").tree_.heights, KEPT_SMALLER), (_fit("average").tree_.heights, "You averaged the two.")]
+    remark = "The same four merges as single linkage, but two of them are higher."
+    return Numbers(_fit("complete").tree_.heights, labels=STEPS, slips=slips, remark=remark)
+
+
+def exercise_5() -> Key:
+    slips = [
+        ("a", "G3 and G4 are the closest pair in D0, and the three minima are right."),
+        ("c", "Given the matrix that they had, that pair was the closest. The fault is earlier."),
+        ("d", "The last height is indeed wrong, but it only inherits an earlier fault."),
+    ]
+    return Choice("b", "abcd", slips=slips)
+
+
+def exercise_6() -> Key:
+    def heights(linkage: str) -> Any:
+        return lambda D: _fit(linkage, Distances(D)).tree_.heights
+
+    def key(right: Floats) -> Key:
+        return Numbers(right, labels=STEPS, tolerance=1e-6)
+
+    tables = ([1, 2, 6, 8, 11], five_provinces(), [0, 10, 12, 13, 30, 34.5, 40])
+    return Function(
+        heights("single"),
+        [(np.asarray(distances(table)),) for table in tables],
+        key,
+        slips=[(heights("complete"), KEPT_LARGER)],
+    )
+
+
+def exercise_7() -> Key:
+    slips = [
+        ("a", "A sum of distances, or a mean, would change its order. But which pair is smallest does not."),
+        ("b", "The heights are entries of the matrix, and every entry has been squared."),
+        ("d", "Single linkage only ever asks which of two distances is smaller."),
+    ]
+    return Choice("c", "abcd", slips=slips)

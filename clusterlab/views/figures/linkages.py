@@ -1,0 +1,75 @@
+"""Figures of what linkages measure, and of how the merges of a tree grow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy.spatial.distance import cdist
+
+from clusterlab.core.checks import one_of
+from clusterlab.core.labels import checked_labels
+from clusterlab.core.observations import observations
+from clusterlab.views.canvas import GREY, INK, canvas, colour, panels
+from clusterlab.views.figures.points import plane, scatter
+
+__all__ = ["linkage", "links", "schedule"]
+
+
+def linkage(X: Any, labels: Any, linkage: str, *, ax: Axes | None = None) -> Axes:
+    """Draw what `single`, `complete`, `average` or `centroid` linkage measures between clusters 0 and 1."""
+    flat, x = plane(X), observations(X).values
+    labels = checked_labels(labels, len(x))
+    a, b = x[labels == 0], x[labels == 1]
+    if one_of("linkage", linkage, ("single", "complete", "average", "centroid")) == "centroid":
+        a, b = a.mean(axis=0, keepdims=True), b.mean(axis=0, keepdims=True)
+    d = cdist(a, b)
+    used = {"single": d == d.min(), "complete": d == d.max()}.get(linkage, d >= 0)
+    lines = [flat.project([a[i], b[j]]) for i, j in np.argwhere(used)]
+    with canvas(ax, f"Two clusters, with lines for the distances that {linkage} linkage uses.") as ax:
+        ax.add_collection(LineCollection(lines, colors=INK, linewidths=2.5 if len(lines) == 1 else 0.7, zorder=1))
+        scatter(ax, flat, labels, names=False, legend=False)
+        if linkage == "centroid":
+            ax.plot(*lines[0].T, "+", color=INK, markersize=14, markeredgewidth=2)
+        ax.set_title(f"{linkage}: {d[used].mean():.2f}")
+    return ax
+
+
+def links(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Join the two nearest members of each merge. Under single linkage these lines are the minimum spanning tree.
+
+    The links that the model's cut removes are dashed.
+    """
+    tree, data = model.tree_, observations(model.data_)
+    flat, lines = plane(data), []
+    for pair in tree.children:
+        a, b = map(tree.members, pair)
+        i, j = np.unravel_index(cdist(data.values[a], data.values[b]).argmin(), (len(a), len(b)))
+        lines.append(flat.xy[[a[i], b[j]]])
+    kept = tree.n_leaves - model.n_clusters_
+    with canvas(
+        ax, "Points joined by the shortest link of each merge. The links that the cut removes are dashed."
+    ) as ax:
+        ax.add_collection(LineCollection(lines[:kept], colors=GREY, linewidths=1.5, zorder=1))
+        ax.add_collection(LineCollection(lines[kept:], colors=INK, linewidths=2, linestyles="--", zorder=1))
+        scatter(ax, flat, model.labels_, names=len(data) <= 12)
+        ax.set_title(title)
+    return ax
+
+
+def schedule(model: Any, *, max_clusters: int = 10) -> Figure:
+    """Draw R², pseudo-F and pseudo-t² against the number of clusters, for the last merges of a tree."""
+    last = model.schedule_.tail(max_clusters)
+    titles = {"r2": "R²", "pseudo_f": "pseudo-F", "pseudo_t2": "pseudo-t²"}
+    with panels(
+        1, 3, alt="R squared, pseudo-F and pseudo-t squared against the number of clusters.", size=(11, 3.4)
+    ) as axes:
+        for ax, (column, title) in zip(axes, titles.items(), strict=True):
+            ax.plot(last["clusters"], last[column], "o-", color=colour(0))
+            ax.set(xlabel="number of clusters k", ylabel=title, ylim=(0, None), xlim=(0.5, len(last) + 0.5))
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return axes[0].figure

@@ -1,0 +1,114 @@
+"""Figures of tables and of the distances within them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from clusterlab.core.checks import one_of
+from clusterlab.core.distances import Distances
+from clusterlab.core.labels import checked_labels, cluster_name
+from clusterlab.core.observations import as_floats, as_frame, names_of, observations
+from clusterlab.core.render import number
+from clusterlab.core.working import decimals_for
+from clusterlab.measures.metrics import checked_metric, measure
+from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, marker, short
+from clusterlab.views.figures.points import plane, scatter
+
+__all__ = ["equal_distances", "matrix", "rows", "shares", "unit_ball"]
+
+TURN = np.linspace(0, 2 * np.pi, 721)
+CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
+
+
+def rows(X: Any, labels: Any = None, *, ylabel: str = "value", title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw each row of a small table as a line across its variables, in its own colour or its cluster's."""
+    data = observations(X)
+    groups = np.arange(len(data)) if labels is None else checked_labels(labels, len(data))
+    with canvas(ax, f"Each of {len(data)} rows drawn as a line across {len(data.columns)} variables. {title}") as ax:
+        for i, (values, group) in enumerate(zip(data.values, groups, strict=True)):
+            name = short(data.names[i]) if len(data) <= 8 else None if group in groups[:i] else cluster_name(group)
+            ax.plot(values, marker=marker(i if len(data) <= 8 else group), color=colour(group), label=name)
+        slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if max(map(len, data.columns)) > 6 else {}
+        ax.set_xticks(range(len(data.columns)), map(short, data.columns), **slant)
+        ax.set(xlabel="" if slant else "variable", ylabel=ylabel, title=title)
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def shares(X: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw each variable's share of all the squared Euclidean distances, which is its share of the variance."""
+    data = observations(X)
+    variances = data.values.var(axis=0)
+    percent = 100 * variances / (variances.sum() or 1)
+    top = f"{data.columns[percent.argmax()]}, with {percent.max():.0f}%"
+    with canvas(ax, f"Bars of each variable's share of the squared distances. The largest is {top}.") as ax:
+        bars = ax.barh(range(len(percent)), percent, tick_label=[short(name) for name in data.columns], color=GREY)
+        ax.bar_label(bars, fmt="{:.1f}%", padding=3)
+        ax.set(xlim=(0, 100), ylim=(len(percent) - 0.5, -0.5), xlabel="share of squared distance (%)", title=title)
+    return ax
+
+
+def unit_ball(p: float = 2, *, ax: Axes | None = None) -> Axes:
+    """Draw the points at Minkowski distance 1 from the origin. Below p = 1 the formula is no longer a distance."""
+    if not 0 < p < 1:
+        checked_metric("minkowski", p)
+    name = "∞" if np.isinf(p) else f"{p:g}"
+    with canvas(ax, f"The points at distance 1 from the origin when p is {name}.", (4.4, 4.2)) as ax:
+        for order in (1, 2, np.inf):
+            ax.plot(*(CIRCLE / np.linalg.norm(CIRCLE, order, axis=1, keepdims=True)).T, color=FAINT, linewidth=1)
+        x, y = (CIRCLE / np.linalg.norm(CIRCLE, p, axis=1, keepdims=True)).T
+        ax.fill(x, y, facecolor=(colour(0), 0.15), edgecolor=colour(0), linewidth=3)
+        ax.plot(0, 0, "o", color=INK)
+        ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal", title=f"p = {name}")
+        ax.set(xlabel="difference in variable 1", ylabel="difference in variable 2")
+    return ax
+
+
+def equal_distances(
+    X: Any,
+    metric: str = "euclidean",
+    *,
+    radii: Sequence[float] = (1, 2, 3),
+    mark: Sequence[str] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw two variables with the curves at `euclidean` or `mahalanobis` distance 1, 2, 3 from their mean.
+
+    The rows named in `mark` are picked out.
+    """
+    data = measure(X, one_of("metric", metric, ("euclidean", "mahalanobis"))).data
+    flat = plane(data)
+    if len(data.columns) != 2:
+        raise ValueError(f"This figure takes two variables, not {len(data.columns)}. Choose two columns.")
+    stretch = np.linalg.cholesky(np.cov(flat.xy.T)).T if metric == "mahalanobis" else np.eye(2)
+    with canvas(ax, f"A scatter plot with curves of equal {metric} distance from the mean.", (5.5, 4.6)) as ax:
+        scatter(ax, flat, None, names=False)
+        for radius in radii:
+            curve = flat.xy.mean(axis=0) + radius * CIRCLE @ stretch
+            ax.plot(*curve.T, color=colour(0), linewidth=1.3)
+            ax.text(*curve[curve[:, 1].argmax()], f"{radius:g}", color=colour(0), ha="center", va="bottom")
+        for name in mark:
+            x, y = flat.xy[data.names.index(name)]
+            ax.plot(x, y, "o", color=colour(1), markersize=11)
+            ax.annotate(short(name), (x, y), (8, 0), textcoords="offset points", color=colour(1), weight="bold")
+        ax.set_title(metric.capitalize())
+    return ax
+
+
+def matrix(M: Any, *, label: str = "", ax: Axes | None = None) -> Axes:
+    """Draw a small matrix of distances or similarities as shaded cells, each with its number. Darker is larger."""
+    frame = M.frame() if isinstance(M, Distances) else as_frame(M)
+    values, (across, down) = as_floats(frame), (map(short, names_of(names)) for names in (frame.columns, frame.index))
+    with canvas(ax, f"A matrix of {len(frame)} rows, shaded by value. {label}", (7.5, 5.4)) as ax:
+        image = ax.imshow(values, cmap="Blues", aspect="auto")
+        ax.set_xticks(range(values.shape[1]), across, rotation=30, ha="right")
+        ax.set_yticks(range(len(values)), down)
+        for (i, j), value in np.ndenumerate(values if max(values.shape) <= 12 else np.empty((0, 0))):
+            ink = "white" if image.norm(value) > 0.6 else INK
+            ax.text(j, i, number(value, min(2, decimals_for(values))), ha="center", va="center", color=ink, size=11)
+        ax.figure.colorbar(image, label=label)
+    return ax
