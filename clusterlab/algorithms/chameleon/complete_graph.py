@@ -1,0 +1,75 @@
+"""The arithmetic of the modularity method: edge weights, structural equivalence, and Q after every merge."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clusterlab.core.distances import position
+from clusterlab.core.loops import chunks
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.tree import TIE
+
+PERCENTILE = 2
+BLOCK = 256  # rows of W that are multiplied at once
+
+
+def default_scale(H: Floats) -> float:
+    """C: the 2nd percentile of the distances that are not zero, or 1 if all rows are the same."""
+    apart = H[TIE * H.max() < H]
+    return float(np.percentile(apart, PERCENTILE, overwrite_input=True)) if len(apart) else 1.0
+
+
+def edge_weights(H: Any, c: float) -> Any:
+    """w = C/(C + H): 1 at distance 0, one half at distance C, and never quite 0."""
+    return c / (c + H)
+
+
+def structural_equivalence(W: Floats) -> Floats:
+    """S for each pair i < j, in SciPy's condensed form. Row i of W holds the weights from i to every row.
+
+    S² = |W_i|² + |W_j|² − 2 W_i·W_j − 2 w_ij², where the last term takes out k = i and k = j.
+    """
+    n, squares = W.shape[0], np.einsum("ij,ij->i", W, W)
+    S = np.empty(n * (n - 1) // 2)
+    for first, last in chunks(n - 1, "Comparing rows", BLOCK):
+        for top in range(first, last, BLOCK):
+            rows = range(top, min(top + BLOCK, last))
+            for i, products in zip(rows, W[top : rows.stop] @ W[top:].T, strict=True):
+                w = W[i, i + 1 : n]
+                S2 = squares[i] + squares[i + 1 :] - 2 * (products[i + 1 - top :] + w * w)
+                S2[1e-14 * squares[i] > S2] = 0  # all that rounding leaves of two equal rows
+                S[position(n, i, i + 1) : position(n, i, n)] = np.sqrt(S2)
+    return S
+
+
+def merge_shares(W: Floats, pairs: Ints) -> Floats:
+    """For each merge of clusters r and h, the three shares of all weight: e_rh, a_r and a_h.
+
+    A cluster lives in the row of its first member, which comes to hold the whole cluster's weights. W is used up.
+    """
+    degree, cluster_of = W.sum(axis=1), np.arange(len(W))
+    two_m, shares = degree.sum(), []
+    for r, h in pairs:
+        in_h = np.flatnonzero(cluster_of == h)
+        shares.append([W[r, in_h].sum(), degree[r], degree[h]])
+        W[r] += W[h]
+        degree[r] += degree[h]
+        cluster_of[in_h] = r
+    return np.array(shares) / two_m
+
+
+def modularity_path(degree: Floats, shares: Floats, resolution: float) -> Floats:
+    """Q with every row alone, and then after each merge."""
+    e, a_r, a_h = shares.T
+    alone = -resolution * np.sum((degree / degree.sum()) ** 2)
+    return alone + np.cumsum([0, *(2 * (e - resolution * a_r * a_h))])
+
+
+def merges_to_keep(Q: Floats, stop: str) -> int:
+    """How many merges come before the first that lowers Q or, for `maximum`, before the last highest Q is left."""
+    if stop == "maximum":
+        return int(np.flatnonzero(Q.max() - TIE <= Q)[-1])
+    drops = np.flatnonzero(np.diff(Q) < -TIE)
+    return int(drops[0]) if len(drops) else len(Q) - 1
