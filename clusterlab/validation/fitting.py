@@ -1,0 +1,82 @@
+"""Running any estimator, ours or scikit-learn's, on a table or on some of its rows."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from clusterlab.core.distances import Distances, position
+from clusterlab.core.estimator import Clusterer
+from clusterlab.core.labels import checked_labels
+from clusterlab.core.observations import Ints, as_frame, is_quantity, mixed_table, observations
+
+
+def last_step(model: Any) -> Any:
+    """The estimator that does the clustering: the model itself, or the end of a pipeline."""
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
+def fresh(model: Any, random_state: int | None) -> Any:
+    """An unfitted copy of a model, with a seed wherever it had none."""
+    if isinstance(model, type) or not hasattr(last_step(model), "fit_predict"):
+        given = f"the class {model.__name__}" if isinstance(model, type) else f"a {type(model).__name__}"
+        raise ValueError(f"Expected a clustering model, such as KMeans(3), but got {given}. The table comes first.")
+    unseeded = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
+    return clone(model).set_params(**dict.fromkeys(unseeded, random_state))
+
+
+def takes_distances(model: Any) -> bool:
+    """Whether a model is set to read its input as a matrix of distances."""
+    return getattr(last_step(model), "metric", None) == "precomputed"
+
+
+def table_or_distances(X: Any, precomputed: bool) -> pd.DataFrame | Distances:
+    """The input in a form whose rows can be picked out."""
+    if hasattr(X, "fit"):
+        raise ValueError("The table comes first and the model second, as in stability(table, KMeans(3)).")
+    return Distances(X) if precomputed or isinstance(X, Distances) else mixed_table(X).table
+
+
+def is_numeric(table: pd.DataFrame) -> bool:
+    """Whether a table is all numbers, with no gaps."""
+    return all(map(is_quantity, table.dtypes)) and not table.isna().any(axis=None)
+
+
+def rows_of(data: pd.DataFrame | Distances, rows: Ints) -> pd.DataFrame | Distances:
+    """Some rows of a table, or the distances among them, in the given order."""
+    if not isinstance(data, Distances):
+        return data.iloc[rows]
+    later = ((np.minimum(i, rows[at + 1 :]), np.maximum(i, rows[at + 1 :])) for at, i in enumerate(rows))
+    condensed = np.concatenate([data.condensed[position(len(data), low, high)] for low, high in later])
+    return Distances.computed(condensed, data.index[rows], data.metric)
+
+
+def labels_from(model: Any, data: Any) -> Ints:
+    """Fit a model and take its labels. Other libraries' estimators get the input checks that ours have."""
+    if isinstance(last_step(model), Clusterer):
+        return checked_labels(model.fit_predict(data), len(data))
+    if isinstance(data, Distances) and not takes_distances(model):
+        raise ValueError(
+            f"{type(model).__name__} would read these distances as a table of observations. "
+            "Give it metric='precomputed', or pass the table itself."
+        )
+    if isinstance(data, Distances):
+        given = np.asarray(data)
+    else:  # a pipeline may encode categories and fill gaps itself
+        given = as_frame(data) if isinstance(model, Pipeline) else np.array(observations(data))
+    return checked_labels(model.fit_predict(given), len(data))
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the warnings of repeated fits, which say nothing that the first fit did not."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
