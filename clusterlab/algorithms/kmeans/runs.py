@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,9 +19,17 @@ from clusterlab.core.observations import Floats, Ints, Observations
 from clusterlab.core.threads import in_parallel
 from clusterlab.core.tree import TIE
 
+T = TypeVar("T")
+
 MAX_ROUNDS = 10_000
 SETTLED = 1e-4  # starts are compared once their centres' squared moves are this small a share of the variance
 LARGE = 50_000  # cells
+
+
+def counted_rounds(rounds: Iterator[T], limit: int) -> Iterator[T]:
+    """At most `limit` of the rounds, under a progress bar if they take long."""
+    for start, stop in chunks(limit, "Rounds", first=4):
+        yield from islice(rounds, stop - start)
 
 
 class Run:
@@ -37,9 +47,8 @@ class Run:
         """Go on until the squared moves of the centres add up to no more than `until`."""
         if self._move <= until:
             return
-        rounds = (number for part in chunks(MAX_ROUNDS + 1 - len(self.path), "Rounds", 4) for number in range(*part))
-        for _, (self.labels, centres) in zip(rounds, self._rounds, strict=False):
-            self._move = float(((centres - self.path[-1]) ** 2).sum())
+        for labels, centres in counted_rounds(self._rounds, MAX_ROUNDS + 1 - len(self.path)):
+            self.labels, self._move = labels, float(((centres - self.path[-1]) ** 2).sum())
             self.path.append(centres)
             if self._move <= until:
                 break
