@@ -1,0 +1,212 @@
+"""Choosing the number of clusters (确定类数), with one cluster as a possible answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import ward
+from scipy.spatial.distance import pdist
+
+from clusterlab.algorithms.kmeans.lloyd import lloyd, means_of
+from clusterlab.algorithms.kmeans.starts import recentred
+from clusterlab.core.checks import whole_number, within_limit
+from clusterlab.core.loops import chunks
+from clusterlab.core.observations import Floats, Ints, Observations, observations
+from clusterlab.core.steps import Shown
+from clusterlab.core.tree import MergeTree
+from clusterlab.core.working import Sentence, Table, Working, say
+from clusterlab.measures.metrics import measure
+from clusterlab.validation import indices
+from clusterlab.validation.fitting import fresh, labels_from, quietly, takes_distances
+from clusterlab.validation.silhouette import quick_silhouette
+
+REFERENCES = 20  # B in the gap statistic
+ROUNDS = 8
+MAX_SAMPLE = 10_000
+CLEAR = 3  # standard deviations by which the data must beat the references
+Splitter = Callable[[Floats, int], list[Ints]]
+COLUMNS = {"elbow": "bend", "silhouette": "silhouette", "Calinski–Harabasz": "CH", "gap": "gap"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChoiceOfK(Shown):
+    """The evidence for each number of clusters, and the choice.
+
+    Attributes
+    ----------
+    table
+        For each k: the `SSE`, the `bend` of its logarithm, the `silhouette`, Calinski and Harabasz's `CH`, the `gap`
+        and the gap's standard error `s`.
+    votes
+        The k that each of the four ways prefers. Only the gap can prefer 1.
+    best_split
+        The k of 2 or more with most votes, for those who must divide the rows whether or not they have clusters.
+    valley
+        Whether the points thin out between some two neighbours among those clusters.
+    """
+
+    table: pd.DataFrame
+    votes: dict[str, int]
+    best_split: int
+    valley: bool
+    rows_used: int
+    rows: int
+
+    @property
+    def n_clusters(self) -> int:
+        """The choice: `best_split`, or 1 if there is no clear sign of clusters."""
+        return self.best_split if self.votes["gap"] > 1 and self.valley else 1
+
+    @property
+    def reason(self) -> Sentence:
+        """Why, in a sentence."""
+        if self.votes["gap"] == 1:
+            template = (
+                "At no k up to {most} do the rows split clearly better than points spread evenly. "
+                "If they must be divided all the same, take k = {k}."
+            )
+        elif not self.valley:
+            template = (
+                "The best split, at k = {k}, has no valley between its parts: this is one lopsided cloud, or groups "
+                "that overlap. If the rows must be divided all the same, take that k."
+            )
+        else:
+            template = (
+                "The rows split clearly better than points spread evenly, and k = {k} has {votes} of the 4 votes."
+            )
+        votes = list(self.votes.values()).count(self.best_split)
+        return say(template, most=len(self.table), k=self.best_split, votes=votes)
+
+    def working(self) -> Working:
+        marked = [(k - 1, list(self.table).index(COLUMNS[way])) for way, k in self.votes.items()]
+        decimals = {"bend": 1, "silhouette": 2, "CH": 1, "gap": 2, "s": 2}
+        votes = [say("{way} {k}", way=way, k=k) for way, k in self.votes.items()]
+        notes = [say("Votes: {votes}. {reason}", votes=votes, reason=self.reason)]
+        if self.votes["gap"] >= max(6, len(self.table) - 1):
+            notes.append(say("The gap is still rising: there may be more clusters, or they may not be round."))
+        if self.rows_used < self.rows:
+            notes.append(say("A random {used:,} of the {rows:,} rows were used.", used=self.rows_used, rows=self.rows))
+        title = say("The choice is k = {k}" if self.n_clusters > 1 else "No clear clusters: k = 1", k=self.n_clusters)
+        return Working(title, (Table(self.table, marked=marked, decimals=decimals), *notes))
+
+
+def _k_means_from_ward(points: Floats, most: int) -> list[Ints]:
+    """For each k from 1 up, Ward's clusters after some rounds of k-means. One tree gives every k a good start."""
+    points = recentred(points)[0]
+    tree = MergeTree(ward(pdist(points)))
+    runs = (lloyd(points, means_of(points, tree.cut(k), k)) for k in range(1, most + 1))
+    return [list(islice(run, ROUNDS))[-1][0] for run in runs]
+
+
+def _by_model(model: Any, header: pd.Index, points: Floats, most: int) -> list[Ints]:
+    """For each k from 1 up, the model's clusters. A model that builds a tree is fitted only once."""
+    setting = next((name for name in ("n_clusters", "n_components") if name in model.get_params()), None)
+    if setting is None or takes_distances(model):
+        raise ValueError(
+            f"choose_k needs a model that takes a table and has n_clusters or n_components, unlike {model!r}. "
+            "Standardize the table beforehand, and try other kinds of setting with compare."
+        )
+    table = pd.DataFrame(points, columns=header)
+    if hasattr(model, "cut") and hasattr(model.set_params(**{setting: 2}).fit(table), "tree_"):
+        found = [model.cut(k) for k in range(2, most + 1)]
+    else:
+        found = [labels_from(model.set_params(**{setting: k}), table) for k in range(2, most + 1)]
+    return [pd.factorize(labels)[0] for labels in (np.zeros(len(points)), *found)]
+
+
+def _sums_of_squares(points: Floats, partitions: list[Ints]) -> Floats:
+    moved = points - points[0]  # keeps the digits of values with a large offset
+    return np.array([indices.sse(moved, labels) for labels in partitions])
+
+
+def _log(W: Floats) -> Floats:
+    """Where every cluster is a pile of equal rows, W is 0. Its logarithm must be low, but finite."""
+    return np.log(np.maximum(W, 1e-15 * W[0]))
+
+
+def _references(points: Floats, split: Splitter, most: int, rng: np.random.Generator) -> Floats:
+    """log W for each structureless table (down) and each k (across)."""
+    tables, found = indices.structureless(points, REFERENCES, rng), []
+    with quietly():
+        for start, stop in chunks(REFERENCES, "Reference tables", first=1):
+            found += [_log(_sums_of_squares(table, split(table, most))) for table in islice(tables, stop - start)]
+    return np.array(found)
+
+
+def _evidence(points: Floats, partitions: list[Ints], references: Floats) -> pd.DataFrame:
+    """The table of indices. There is one partition more than it has rows, since the elbow at k looks at k + 1."""
+    W, source = _sums_of_squares(points, partitions), measure(points)
+    columns = {
+        "SSE": W[:-1],
+        "bend": indices.bends(_log(W)),
+        "silhouette": [quick_silhouette(source, labels) for labels in partitions[:-1]],
+        "CH": indices.calinski_harabasz(W[:-1], len(points)),
+        "gap": references.mean(axis=0) - _log(W[:-1]),
+        "s": references.std(axis=0) * np.sqrt(1 + 1 / REFERENCES),
+    }
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(W), name="k"))
+
+
+def _gap_vote(gap: Floats, s: Floats, references: Floats) -> int:
+    """The first k within s of the highest gap; or 1, if no k beats k = 1 by more than chance would explain."""
+    chance = (references - references[:, :1]).std(axis=0, ddof=1)
+    if not (gap - gap[0] > CLEAR * chance).any():
+        return 1
+    best = 1 + gap[1:].argmax()
+    return 2 + int(np.argmax(gap[1:] >= gap[best] - s[best]))
+
+
+def _sampled(data: Observations, size: int, rng: np.random.Generator) -> Floats:
+    return data.values if len(data) <= size else data.values[np.sort(rng.choice(len(data), size, replace=False))]
+
+
+def choose_k(
+    X: Any, model: Any = None, *, max_clusters: int = 15, sample: int = 1_000, random_state: int | None = 0
+) -> ChoiceOfK:
+    """Choose the number of clusters by a vote of the elbow, the silhouette, Calinski–Harabasz and the gap statistic.
+
+    The answer is 1 unless the rows split clearly better than evenly spread points do, and thin out between clusters.
+    All four ways measure how compact clusters are by Euclidean distance, so none suits rings or moons.
+
+    Parameters
+    ----------
+    X
+        A table of numbers, standardized if its units differ.
+    model
+        Any estimator with `n_clusters` or `n_components`. By default, k-means started from Ward's clusters.
+    max_clusters
+        The largest k to try. A small table is tried only up to about a third of its rows.
+    sample
+        A larger table is judged by this many rows, drawn at random.
+
+    Examples
+    --------
+    >>> choose_k([1, 2, 3, 21, 22, 23, 41, 42, 43]).n_clusters
+    3
+    >>> choose_k(np.random.default_rng(0).normal(size=(100, 2))).n_clusters
+    1
+    """
+    data, rng = observations(X), np.random.default_rng(random_state)
+    points = _sampled(data, whole_number("sample", sample, at_least=4), rng)
+    n, distinct = len(points), len(np.unique(points, axis=0))
+    within_limit("choose_k", n, MAX_SAMPLE, "Pass a smaller sample.")
+    if n < 4 or distinct < 2:
+        raise ValueError(f"Choosing k takes at least 4 rows, not all alike. There are {n}, and {distinct} distinct.")
+    most = min(whole_number("max_clusters", max_clusters, at_least=2), distinct, n // 2, max(5, n // 3))
+    split: Splitter = (
+        _k_means_from_ward if model is None else partial(_by_model, fresh(model, random_state), data.header)
+    )
+    partitions = split(points, min(most + 1, distinct))
+    partitions += partitions[-1:] * (most == distinct)
+    references = _references(points, split, most, rng)
+    table = _evidence(points, partitions, references)
+    votes = {way: 2 + int(table[name].iloc[1:].fillna(-1).argmax()) for way, name in COLUMNS.items()}
+    votes["gap"] = _gap_vote(table["gap"].to_numpy(), table["s"].to_numpy(), references)
+    best = max(votes.values(), key=list(votes.values()).count)  # on a tie, the earliest voter's
+    return ChoiceOfK(table, votes, best, indices.has_valley(points - points[0], partitions[best - 1]), n, len(data))

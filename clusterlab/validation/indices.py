@@ -1,0 +1,66 @@
+"""The evidence for each number of clusters: sums of squares, the elbow, the gap, and valleys between clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clusterlab.algorithms.kmeans.lloyd import means_of, squared_errors
+from clusterlab.core.observations import Floats, Ints
+
+
+def sse(points: Floats, labels: Ints) -> float:
+    """W: the sum of squared distances from the points to their clusters' means. Labels run from 0 with no gaps."""
+    return float(squared_errors(points, labels, means_of(points, labels, labels.max() + 1)).sum())
+
+
+def calinski_harabasz(W: Floats, n: int) -> Floats:
+    """The pseudo-F for k = 1, 2...: variance between the clusters over variance within. It is undefined at k = 1.
+
+    >>> calinski_harabasz(np.array([101.0, 1.0]), 4).tolist()
+    [nan, 200.0]
+    """
+    k = np.arange(2, len(W) + 1)
+    with np.errstate(divide="ignore"):
+        return np.append(np.nan, (W[0] - W[1:]) / (k - 1) / (W[1:] / (n - k)))
+
+
+def bends(log_W: Floats) -> Floats:
+    """How sharp the elbow is at each k but the last: the fall of log W into k, over the largest fall after it.
+
+    >>> bends(np.array([10.0, 8, 5, 4.5, 4.25])).round(2).tolist()
+    [nan, 0.67, 6.0, 2.0]
+    """
+    falls = -np.diff(log_W)
+    largest_later = np.maximum.accumulate(falls[::-1])[::-1][1:]
+    return np.append(np.nan, falls[:-1] / np.maximum(largest_later, 1e-3))
+
+
+def structureless(points: Floats, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """Tables with no clusters: points spread evenly over the box that holds the data, along its principal axes."""
+    centre = points.mean(axis=0)
+    axes = np.linalg.svd(points - centre, full_matrices=False)[2]
+    axes *= np.sign(axes @ np.sqrt(np.arange(2, axes.shape[1] + 2)))[:, None]  # the same signs on every machine
+    turned = (points - centre) @ axes.T
+    for _ in range(count):
+        yield rng.uniform(turned.min(axis=0), turned.max(axis=0), turned.shape) @ axes + centre
+
+
+def has_valley(points: Floats, labels: Ints) -> bool:
+    """Whether some cluster and its nearest neighbour have clearly fewer points between their centres than at them.
+
+    >>> halves = np.repeat([0, 1], 10)
+    >>> has_valley(np.arange(20.0)[:, None], halves), has_valley((np.arange(20.0) + 9 * halves)[:, None], halves)
+    (False, True)
+    """
+    centres = means_of(points, labels, labels.max() + 1)
+    apart = cdist(centres, centres, "sqeuclidean")
+    for a, b in enumerate(np.where(apart > 0, apart, np.inf).argmin(axis=1)):
+        along = (points[np.isin(labels, (a, b))] - centres[a]) @ (centres[b] - centres[a]) / (apart[a, b] or 1)
+        at_a, between, at_b = (np.count_nonzero(np.abs(along - place) < 0.2) for place in (0, 0.5, 1))
+        peak = min(at_a, at_b)
+        if peak > between and (peak - between) ** 2 >= 2 * (peak + between):  # a count's variance is about the count
+            return True
+    return False
