@@ -24,10 +24,12 @@ from .inputs.reading.table import read_table as read_table
 from .measures.metrics import distances as distances
 from .measures.metrics import similarities as similarities
 from .measures.scaling import standardize as standardize
+from .validation.agreement import agreement as agreement
 from .validation.choose_k import choose_k as choose_k
 from .validation.compare import compare as compare
 from .validation.profiles import profiles as profiles
 from .validation.silhouette import silhouette as silhouette
+from .validation.silhouette import silhouettes as silhouettes
 from .validation.stability import stability as stability
 from .views.pages import to_html as to_html
 from .views.pages import to_markdown as to_markdown

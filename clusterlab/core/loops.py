@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 WORTH_COMPILING = 200_000
 WORTH_CALLING = 2_000  # once the compiled version is loaded, using it costs nothing
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_replaced: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 
 
 def helper(function: F) -> F:
@@ -30,6 +31,19 @@ def fast_sums(function: F) -> F:
     """Mark a helper whose sums may be added up in any order, which lets the processor do several at once."""
     _unregistered.append((function, {"fastmath": {"reassoc", "contract", "nsz"}}))
     return function
+
+
+def compiled_as(loop: Callable[..., Any]) -> Callable[[F], F]:
+    """Mark a helper that works on whole arrays, which suits the interpreter. Under Numba, `loop` stands in for it.
+
+    The two should differ only in how they visit the elements, and share their arithmetic.
+    """
+
+    def mark(function: F) -> F:
+        _replaced.append((function, loop))
+        return function
+
+    return mark
 
 
 class core_loop:
@@ -59,6 +73,10 @@ class core_loop:
             while _unregistered:
                 function, options = _unregistered.pop()
                 numba.extending.register_jitable(error_model="numpy", **options)(function)
+            while _replaced:
+                function, loop = _replaced.pop()
+                overload = numba.extending.overload(function, jit_options={"error_model": "numpy"}, strict=False)
+                overload(lambda *_, loop=loop: loop)
             self._compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(self.interpreted)
         return self._compiled
 

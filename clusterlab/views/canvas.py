@@ -63,7 +63,11 @@ def marker(label: int) -> str:
 @cache
 def font_families() -> list[str]:
     """DejaVu Sans, then the bundled Chinese font, then any installed one for rarer characters."""
-    font_manager.fontManager.addfont(data_path("fonts/hanzi.otf"))
+    for weight in (400, 700):  # the one font serves for bold too
+        entry = font_manager.FontEntry(
+            str(data_path("fonts/hanzi.otf")), "Clusterlab Hanzi", weight=weight, size="scalable"
+        )
+        font_manager.fontManager.ttflist.append(entry)
     installed = set(font_manager.get_font_names())
     return ["DejaVu Sans", "Clusterlab Hanzi", *(name for name in INSTALLED_CJK if name in installed)]
 

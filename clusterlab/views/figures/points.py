@@ -101,7 +101,9 @@ def scatter(ax: Axes, flat: Plane, labels: Ints | None, names: bool | None = Non
     ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
     ax.margins(0.12 if n <= MAX_NAMED else 0.05)
     if flat.titles[1]:
-        ax.set_aspect("equal" if 0.1 < (np.ptp(xy[:, 0]) or 1) / (np.ptp(xy[:, 1]) or 1) < 10 else "auto", "datalim")
+        shared = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
+        comparable = 0.1 < (np.ptp(xy[:, 0]) or 1) / (np.ptp(xy[:, 1]) or 1) < 10
+        ax.set_aspect("equal" if comparable else "auto", "box" if shared else "datalim")
     else:
         ax.set_yticks([])
     if n <= MAX_NAMED if names is None else names:

@@ -1,0 +1,84 @@
+"""Keys for lesson 01, distances and standardization."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial.distance import mahalanobis
+
+from clusterlab.core.observations import Floats
+from clusterlab.measures.metrics import distances
+from clusterlab.measures.scaling import standardize
+from clusterlab.practice.keys import Choice, Function, Key, Numbers
+
+DIVIDED_BY_N = "Your standard deviation divides by n. Divide by n − 1."
+
+
+def _between(pair: list[list[int]], *metrics: str) -> list[float]:
+    return [distances(pair, metric)[0, 1] for metric in metrics]
+
+
+def exercise_1() -> Key:
+    pair = [[1, 5, 2], [3, 2, 8]]
+    slips = [(_between(pair, "cityblock", "sqeuclidean", "chebyshev"), "Take the root of the sum of squares.")]
+    labels = ["the city-block distance", "the Euclidean distance", "the Chebyshev distance"]
+    return Numbers(_between(pair, "cityblock", "euclidean", "chebyshev"), labels=labels, slips=slips)
+
+
+def exercise_2() -> Key:
+    x = np.array([2, 4, 4, 10])
+    slips = [
+        ((x - x.mean()) / x.std(), DIVIDED_BY_N),
+        ((x - x.mean()) / x.var(ddof=1), "You divided by the variance. Take its root first."),
+    ]
+    return Numbers(standardize(x)[0].to_numpy(), slips=slips)
+
+
+def exercise_3() -> Key:
+    d = np.array(_between([[1, 2, 3], [4, 6, 5]], "cosine", "correlation"))
+    slips = [(d, "Those are the distances 1 − c, not the similarities."), (1 - d[::-1], "Give the cosine first.")]
+    return Numbers(1 - d, labels=["the cosine", "the correlation"], slips=slips)
+
+
+def exercise_4() -> Key:
+    d = np.array(_between([[1, 1, 1, 0, 0] + [0] * 5, [1, 1, 0, 1, 1] + [0] * 5], "hamming", "jaccard"))
+    slips = [
+        (1 - d, "You counted agreements, which gives the similarities."),
+        ([10 * d[0], d[1]], "Give Hamming's distance as a share of the ten symptoms."),
+    ]
+    return Numbers(d, labels=["the Hamming distance", "Jaccard’s distance"], slips=slips)
+
+
+def exercise_5() -> Key:
+    def from_origin(weights: Floats) -> Floats:
+        return np.array([mahalanobis(point, (0, 0), weights) for point in ((2, 2), (1, -1))])
+
+    S = np.array([[1, 0.6], [0.6, 1]])
+    right = from_origin(np.linalg.inv(S))
+    slips = [
+        (right**2, "Those are the squares: take their roots."),
+        (from_origin(S), "You multiplied by S, not by its inverse."),
+        (from_origin(np.eye(2)), "Those are the Euclidean distances."),
+    ]
+    return Numbers(right, labels=["the first point", "the second point"], slips=slips)
+
+
+def exercise_6() -> Key:
+    slips = [
+        ("a", "The deviations and the standard deviation grow by the same factor, which cancels."),
+        ("b", "Every row moves by the same amount, so no difference changes."),
+        ("d", "The covariance matrix changes with the unit, and its inverse undoes the change."),
+    ]
+    return Choice("c", "abcd", slips=slips)
+
+
+def exercise_7() -> Key:
+    def right(X: Floats, i: int, j: int) -> float:
+        return distances(standardize(X))[i, j]
+
+    slips = [
+        (lambda X, i, j: right(X, i, j) * np.sqrt(len(X) / (len(X) - 1)), DIVIDED_BY_N),
+        (lambda X, i, j: right(X, i, j) ** 2, "Take the root of the sum."),
+        (lambda X, i, j: distances(X)[i, j], "You have not standardized."),
+    ]
+    X = np.array([[1.0, 100], [2, 300], [3, 200], [6, 800]])
+    return Function(right, [(X[:3], 0, 1), (X, 3, 1), (X, 2, 2)], slips=slips)

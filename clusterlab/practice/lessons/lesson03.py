@@ -1,0 +1,84 @@
+"""Keys for lesson 03, linkages and trees."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from clusterlab.algorithms.hierarchical.agglomerative import Agglomerative
+from clusterlab.algorithms.hierarchical.divisive import Divisive
+from clusterlab.algorithms.hierarchical.linkages import AVERAGE, CENTROID, WARD, WEIGHTED, lance_williams, ward_factor
+from clusterlab.practice.keys import Choice, Function, Key, Numbers, Partition
+
+
+def exercise_1() -> Key:
+    a, b = np.array([[0], [2]]), np.array([[5], [6], [10]])
+    d, square = cdist(a, b), (a.mean() - b.mean()) ** 2
+    three, added = [d.min(), d.max(), d.mean()], ward_factor(len(a), len(b)) / 2 * square
+    slips = [
+        ([*three, square], "You left out the factor for the sizes."),
+        ([*three, np.sqrt(2 * added)], "That is Ward’s height. The question asks for ΔSSE."),
+    ]
+    return Numbers(
+        [*three, added], labels=["single linkage", "complete linkage", "average linkage", "ΔSSE"], slips=slips
+    )
+
+
+def exercise_2() -> Key:
+    def update(linkage: int, power: int = 1) -> float:
+        return lance_williams(linkage, 4**power, 6**power, 2**power, 3, 1, 1, 0)
+
+    two = [update(AVERAGE), update(WEIGHTED)]
+    slips = [
+        ([*two, update(CENTROID, 2)], "That is the square: take its root."),
+        ([*two, update(CENTROID)], "Centroid linkage updates squared distances."),
+        ([*two[::-1], update(CENTROID, 2) ** 0.5], "Despite its name, it is weighted linkage that ignores the sizes."),
+    ]
+    labels = ["average linkage", "weighted linkage", "centroid linkage"]
+    return Numbers([*two, update(CENTROID, 2) ** 0.5], labels=labels, slips=slips)
+
+
+def exercise_3() -> Key:
+    def heights(linkage: str) -> list[float]:
+        return Agglomerative(linkage=linkage).fit([0, 3, 4, 9, 16]).tree_.heights.tolist()
+
+    slips = [
+        (heights("weighted"), "You averaged the two old distances without weighting them by size."),
+        *((heights(linkage), f"That is {linkage} linkage.") for linkage in ("single", "complete")),
+    ]
+    return Numbers(heights("average"), labels=[f"step {step}" for step in range(1, 5)], slips=slips)
+
+
+def exercise_4() -> Key:
+    r2, f = Agglomerative().fit([1, 2, 6, 8, 11]).schedule_.set_index("clusters").loc[2, ["r2", "pseudo_f"]]
+    slips = [
+        ([1 - r2, f], "SSE/T is the share that is left unexplained."),
+        ([r2, r2 / (1 - r2)], "Divide the two sums by k − 1 and by n − k."),
+    ]
+    return Numbers([r2, f], labels=["R²", "pseudo-F"], slips=slips)
+
+
+def exercise_5() -> Key:
+    model = Divisive().fit([0, 1, 4, 8, 12])
+    slips = [([0, 0, 0, 0, 1], "The right point leaves first. Now work out the others’ gains.")]
+    return Partition(model.labels_, model.data_.names, slips=slips)
+
+
+def exercise_6() -> Key:
+    slips = [
+        ("a", "That is an inversion, which centroid linkage can make."),
+        ("c", "Ward’s height grows with the sizes of the clusters, as well as with their distance."),
+        ("d", "With tied distances, the order of the rows can matter."),
+    ]
+    return Choice("b", "abcd", slips=slips)
+
+
+def exercise_7() -> Key:
+    def update(d_pk: float, d_qk: float, d_pq: float, n_p: int, n_q: int, n_k: int, power: int = 2) -> float:
+        return lance_williams(WARD, d_pk**power, d_qk**power, d_pq**power, n_p, n_q, n_k, 0) ** (1 / power)
+
+    slips = [
+        (lambda *given: update(*given) ** 2, "Take the root at the end."),
+        (lambda *given: update(*given, power=1), "Ward’s update works on squared distances."),  # type: ignore[misc]
+    ]
+    return Function(update, [(5, 3, 2, 1, 1, 1), (7, 9, 4, 3, 1, 2), (10, 6, 5, 2, 5, 4)], slips=slips)
