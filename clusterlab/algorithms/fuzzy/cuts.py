@@ -123,7 +123,6 @@ def _gaps(X: Any) -> Distances:
 
 def _steadiest_level(relation: Relation) -> float:
     levels = relation.levels
-    if len(levels) < 3:
-        return float(levels[0])
-    widths = levels[1:-1] - levels[2:]
-    return float(levels[1 + np.argmax(widths >= widths.max() - TIE)])
+    widths = levels[:-1] - levels[1:]
+    widths[relation.merges_at(levels[:-1]) == 0] = 0  # all rows apart
+    return float(levels[np.argmax(widths >= widths.max() - TIE)]) if len(widths) else 1.0

@@ -34,9 +34,9 @@ def draw_tracks(ax: Axes, flat: Plane, step: CentreStep) -> None:
     draw_centres(ax, stops[-2], hollow=True)
     draw_centres(ax, stops[-1])
     ax.update_datalim(flat.project(step.path.centres(0)))  # the same limits in every round
-    ax.xaxis.set_major_locator(MaxNLocator(5))
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     if flat.titles[1]:
-        ax.yaxis.set_major_locator(MaxNLocator(5))
+        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def borders(centres: Floats, reach: float) -> list[Floats]:
