@@ -1,0 +1,1 @@
+"""Support vector clustering (支持向量聚类)."""

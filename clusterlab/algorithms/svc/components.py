@@ -1,0 +1,132 @@
+"""The connected components of the segment test: the answer of testing all pairs, from testing few of them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial import KDTree
+
+from clusterlab.algorithms.svc.bounds import Ball, inner_balls, stay_in_reach, strike_out
+from clusterlab.algorithms.svc.segments import adjacent, fractions
+from clusterlab.algorithms.svc.sphere import Sphere
+from clusterlab.core.loops import chunks
+from clusterlab.core.observations import Floats, Ints
+
+NEIGHBOURS = 8
+BALL_SIZE = 256
+TREE_VARIABLES = 8  # with more variables than this, a k-d tree is slower than trying every point
+
+
+def nearest_rows(x: Floats, among: Floats, k: int) -> tuple[Floats, Ints]:
+    """For each row of x, the distances to its k nearest rows of `among`, and their positions."""
+    k = min(k, len(among))
+    if x.shape[1] <= TREE_VARIABLES or len(x) * len(among) < 100_000:
+        return KDTree(among).query(x, range(1, k + 1))
+    from sklearn.neighbors import NearestNeighbors
+
+    origin = np.median(among, axis=0)
+    return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(among - origin).kneighbors(x - origin)
+
+
+def components(sphere: Sphere, x: Floats, m: int) -> Ints:
+    """Number the components of the graph in which two rows of x are joined if they pass the segment test."""
+    points, copy_of = np.unique(x, axis=0, return_inverse=True)
+    graph = Graph(sphere, points, m)
+    graph.join_neighbours()
+    graph.join_the_rest()
+    return graph.group[copy_of.ravel()]
+
+
+class Graph:
+    """What is known so far: the points of one `group` are connected, so no pair of them needs testing."""
+
+    def __init__(self, sphere: Sphere, x: Floats, m: int) -> None:
+        self.sphere, self.x, self.m, self.group = sphere, x, m, np.arange(len(x))
+
+    def join_neighbours(self) -> None:
+        """Near pairs first. They pass most often, and leave only a few groups."""
+        nearest = nearest_rows(self.x, self.x, NEIGHBOURS + 1)[1]
+        i, j = np.repeat(np.arange(len(self.x)), nearest.shape[1]), nearest.ravel()
+        certain = self._within_inner_balls(i, j)
+        self._connect(i[certain], j[certain])
+        self._test(i, j)
+
+    def join_the_rest(self) -> None:
+        """Account for every pair that is still in two groups, a ball of points against a ball at a time."""
+        balls = self._balls()
+        first, second = np.triu_indices(len(balls))
+        centres = np.array([ball.centre for ball in balls])
+        order = np.argsort(np.linalg.norm(centres[first] - centres[second], axis=1))
+        for start, stop in chunks(len(order), "Testing segments", first=4):
+            for k in order[start:stop]:
+                A, B = balls[first[k]], balls[second[k]]
+                open_pairs = self.group[A.rows, None] != self.group[B.rows]
+                open_pairs = np.triu(open_pairs) if A is B else open_pairs
+                if open_pairs.any():
+                    strike_out(self.sphere, A, B, self.m, open_pairs)
+                if open_pairs.any():
+                    i, j = np.nonzero(open_pairs)
+                    self._test(*self._in_reach(A.rows[i], B.rows[j]))
+
+    def _test(self, i: Ints, j: Ints) -> None:
+        """Test pairs, short ones first, skipping those that earlier ones have connected."""
+        order = np.argsort(((self.x[i] - self.x[j]) ** 2).sum(axis=1), kind="stable")
+        i, j, extra = i[order], j[order], 16
+        while (apart := self.group[i] != self.group[j]).any():
+            i, j = i[apart], j[apart]
+            now = self._shortest_links(i, j) | (np.arange(len(i)) < extra)
+            passed = adjacent(self.sphere, self.x[i[now]], self.x[j[now]], self.m)
+            self._connect(i[now][passed], j[now][passed])
+            i, j, extra = i[~now], j[~now], extra * 8
+
+    def _shortest_links(self, i: Ints, j: Ints) -> NDArray[np.bool_]:
+        """Of pairs in order of length, the fewest and shortest that would connect their groups if they passed."""
+        n, (low, high) = len(self.x), np.sort([self.group[i], self.group[j]], axis=0)
+        first = np.unique(low * n + high, return_index=True)[1]
+        forest = minimum_spanning_tree(sparse.csr_matrix((first + 1.0, (low[first], high[first])), shape=(n, n)))
+        chosen = np.zeros(len(i), dtype=bool)
+        chosen[forest.data.astype(int) - 1] = True
+        return chosen
+
+    def _connect(self, i: Ints, j: Ints) -> None:
+        if len(i):
+            links = sparse.csr_matrix((np.ones(len(i)), (self.group[i], self.group[j])), shape=(len(self.x),) * 2)
+            self.group = connected_components(links, directed=False)[1].astype(np.int64)[self.group]
+
+    def _within_inner_balls(self, i: Ints, j: Ints) -> NDArray[np.bool_]:
+        """Whether the inner balls of the two ends cover all of a segment's test points."""
+        (centres, squares), t = inner_balls(self.sphere, self.x), fractions(self.m)
+        along = self.x[j] - self.x[i]
+        covered = np.zeros((len(i), self.m), dtype=bool)
+        for end in (i, j):
+            start = self.x[i] - centres[end]
+            a, b, c = (np.einsum("ij,ij->i", u, v) for u, v in ((along, along), (along, start), (start, start)))
+            covered |= np.column_stack([a, 2 * b, c - squares[end]]) @ np.vander(t, 3).T <= 0
+        return covered.all(axis=1)
+
+    @cached_property
+    def _vectors(self) -> KDTree:
+        return KDTree(self.sphere.vectors)
+
+    def _in_reach(self, i: Ints, j: Ints) -> tuple[Ints, Ints]:
+        if len(i) < 4 * BALL_SIZE or self.x.shape[1] > TREE_VARIABLES:
+            return i, j
+        kept = stay_in_reach(self.sphere, self._vectors, self.x[i], self.x[j], self.m)
+        return i[kept], j[kept]
+
+    def _balls(self) -> list[Ball]:
+        """Each large group in balls of its own, and the small groups pooled. A set is halved across its longest side."""
+        pooled = np.where(np.bincount(self.group)[self.group] < BALL_SIZE // 4, -1, self.group)
+        balls, waiting = [], [np.flatnonzero(pooled == group) for group in np.unique(pooled)]
+        while waiting:
+            rows = waiting.pop()
+            if len(rows) <= BALL_SIZE:
+                balls.append(Ball.around(self.x, rows))
+            else:
+                side = np.ptp(self.x[rows], axis=0).argmax()
+                waiting += np.array_split(rows[np.argsort(self.x[rows, side])], 2)
+        return balls
