@@ -6,6 +6,7 @@ A key never states the right answer. Its `slips` are the answers that known mist
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
@@ -15,8 +16,9 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.core.observations import Floats
+from clusterlab.core.render import number
 from clusterlab.core.steps import Shown
-from clusterlab.core.working import Sentence, Working, say
+from clusterlab.core.working import Sentence, Working, decimals_for, say
 from clusterlab.practice.answers import Unreadable, as_array, as_groups, as_numbers, is_blank
 
 
@@ -27,6 +29,7 @@ class Verdict(Shown):
     correct: bool
     diagnosis: Sentence
     answered: bool = True
+    understood: bool = True  # False if the answer could not be read, and so was not judged
 
     def __bool__(self) -> bool:
         return self.correct
@@ -54,14 +57,23 @@ class Key:
         """Where `given` first differs from `wanted`; None if it does not."""
         raise NotImplementedError
 
+    def form(self) -> str:
+        """The form that the answer takes, in a few words."""
+        return "your answer"
+
+    def written(self) -> str:
+        """The right answer as a learner would type it."""
+        return str(self.answer)
+
     def check(self, given: Any) -> Verdict:
         """Judge an answer. This never raises, however odd the answer is."""
         try:
             return UNANSWERED if self.is_blank(given) else self.judge(given)
         except Unreadable as reason:
-            return Verdict(False, say("{reason}", reason=str(reason)))
+            return Verdict(False, say("{reason}", reason=str(reason)), understood=False)
         except Exception:
-            return Verdict(False, say("That {kind} is not in the form that is asked for.", kind=type(given).__name__))
+            why = say("That {kind} is not in the form that is asked for.", kind=type(given).__name__)
+            return Verdict(False, why, understood=False)
 
     def is_blank(self, given: Any) -> bool:
         return is_blank(given)
@@ -71,13 +83,14 @@ class Key:
         if where is None:
             return Verdict(True, say("{remark}", remark=self.remark))
         for wrong, why in self.slips:
-            if self._matches(given, wrong):
+            if self.matches(given, wrong):
                 return Verdict(False, say("{where} {why}", where=where, why=why))
         return Verdict(False, where)
 
-    def _matches(self, given: Any, wrong: Any) -> bool:
+    def matches(self, given: Any, wanted: Any) -> bool:
+        """Whether `given` would pass for `wanted`."""
         try:
-            return self.departure(given, wrong) is None
+            return self.departure(given, wanted) is None
         except Unreadable:
             return False
 
@@ -100,8 +113,8 @@ class Numbers(Key):
     def departure(self, given: Any, wanted: Any) -> Sentence | None:
         right = np.asarray(wanted, dtype=float)
         yours = self.read(given, right.shape)
-        allowed = 1e-9 if np.asarray(self.answer).dtype.kind in "iub" else self.tolerance + 1e-3 * np.abs(right)
-        wrong = np.flatnonzero(~(np.abs(yours - right) <= allowed) & self.counted(right))
+        allowed = 0 if np.asarray(self.answer).dtype.kind in "iub" else self.tolerance + 1e-3 * np.abs(right)
+        wrong = np.flatnonzero(~(np.abs(yours - right) <= allowed + 1e-9) & self.counted(right))
         if not len(wrong):
             return None
         value, target = yours.flat[wrong[0]], right.flat[wrong[0]]
@@ -116,6 +129,15 @@ class Numbers(Key):
         )
         return say(template, place=self.place(wrong[0], right.shape), value=value, verdict=verdict)
 
+    def form(self) -> str:
+        return _how_many(np.shape(self.answer))
+
+    def written(self) -> str:
+        right = np.atleast_2d(np.asarray(self.answer, dtype=float))
+        decimals = min(decimals_for(right), max(2, 1 - int(np.log10(self.tolerance or 1e-9))))
+        rows = (row[wanted] for row, wanted in zip(right, self.counted(right), strict=True) if wanted.any())
+        return "; ".join(", ".join(number(x, decimals) for x in row) for row in rows)
+
     def counted(self, right: Floats) -> Any:
         """Which entries are compared."""
         return np.ones(right.shape, dtype=bool)
@@ -123,8 +145,7 @@ class Numbers(Key):
     def read(self, given: Any, shape: tuple[int, ...]) -> Floats:
         yours, size = as_array(self.aligned(given)), int(np.prod(shape))
         if yours.size != size or (yours.squeeze().ndim > 1 and len(shape) > 1 and yours.shape != shape):
-            wanted = "one number" if size == 1 else f"{' rows of '.join(map(str, shape))} numbers"
-            raise Unreadable(f"Give {wanted}; your answer has {' rows of '.join(map(str, yours.shape or [1]))}.")
+            raise Unreadable(f"Give {_how_many(shape)}; your answer has {_how_many(yours.shape)}.")
         return yours.reshape(shape)
 
     def aligned(self, given: Any) -> Any:
@@ -144,9 +165,16 @@ class Numbers(Key):
         return f"row {names[0]}, column {names[1]}" if len(names) == 2 else f"entry {names[0]}"
 
 
+def _how_many(shape: tuple[int, ...]) -> str:
+    return "one number" if np.prod(shape) == 1 else f"{' rows of '.join(map(str, shape))} numbers"
+
+
 @dataclass(frozen=True, eq=False)
 class Matrix(Numbers):
     """A symmetric matrix, which may be given in full or as its lower triangle, with or without the diagonal."""
+
+    def form(self) -> str:
+        return "its lower triangle, row by row"
 
     def counted(self, right: Floats) -> Any:
         return np.tri(len(right), k=0 if right.diagonal().any() else -1, dtype=bool)
@@ -179,6 +207,13 @@ class Partition(Key):
 
     names: Sequence[str]
 
+    def form(self) -> str:
+        return "groups in braces, {…} {…}"
+
+    def written(self) -> str:
+        groups = sorted(map(sorted, as_groups(self.answer, self.names)))
+        return " ".join("{" + ", ".join(self.names[row] for row in group) + "}" for group in groups)
+
     def departure(self, given: Any, wanted: Any) -> Sentence | None:
         yours, right = ({row: group for group in as_groups(p, self.names) for row in group} for p in (given, wanted))
         for i, j in sorted(combinations(range(len(self.names)), 2), key=lambda pair: pair[::-1]):
@@ -202,6 +237,12 @@ class Choice(Key):
 
     options: Sequence[str]
 
+    def form(self) -> str:
+        return f"{'one' if np.isscalar(self.answer) else 'some'} of {', '.join(map(str, self.options))}"
+
+    def written(self) -> str:
+        return ", ".join(sorted(self._chosen(self.answer)))
+
     def departure(self, given: Any, wanted: Any) -> Sentence | None:
         yours, right = self._chosen(given), self._chosen(wanted)
         if extra := sorted(yours - right):
@@ -210,9 +251,9 @@ class Choice(Key):
 
     def _chosen(self, given: Any) -> set[str]:
         known = {str(option).casefold(): str(option) for option in self.options}
-        parts = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+        parts = list(given) if isinstance(given, list | tuple | set | frozenset | np.ndarray | pd.Index) else [given]
         if len(parts) == 1 and str(parts[0]).strip(" ().").casefold() not in known:
-            parts = str(parts[0]).replace(",", " ").split()
+            parts = re.findall(r"[^\s,;，、{}\[\]]+", str(parts[0]))
         words = [str(part).strip(" ().").casefold() for part in parts]
         if not words or not set(words) <= known.keys():
             raise Unreadable(f"Choose from: {', '.join(known.values())}.")
@@ -232,16 +273,16 @@ class Parts(Key):
         if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(self.parts):
             raise Unreadable(f"Give a list of {len(self.parts)} answers: {'; '.join(self.parts)}.")
         for i, ((name, key), yours, right) in enumerate(zip(self.parts.items(), given, wanted, strict=True)):
-            if not (verdict := replace_answer(key, right).check(yours)).correct:
+            if not (verdict := changed(key, answer=right).check(yours)).correct:
                 template = "You are right until {part}. {why}" if i else "Look again at {part}. {why}"
                 return say(template, part=name, why=verdict.diagnosis)
         return None
 
 
-def replace_answer(key: Key, answer: Any) -> Key:
-    """The same kind of key, for another answer."""
+def changed(key: Key, **fields: Any) -> Key:
+    """The same kind of key, with another answer or other slips."""
     other = copy.copy(key)
-    object.__setattr__(other, "answer", answer)
+    vars(other).update(fields)
     return other
 
 

@@ -1,0 +1,94 @@
+"""Concept and interview questions, read from `data/questions.toml`."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from string import ascii_lowercase
+from typing import Any
+
+from clusterlab.core.steps import Note, Shown
+from clusterlab.core.working import Sentence, Working, formula, say
+from clusterlab.inputs.datasets.bundled import data_path
+from clusterlab.practice.dice import Dice
+from clusterlab.practice.keys import Choice
+from clusterlab.practice.problem import Problem, in_lesson
+
+CONCEPT_MARKS = 2
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A multiple-choice question. Each `wrong` option comes with the reason why it is wrong."""
+
+    id: str
+    lesson: int
+    question: str
+    right: str
+    explanation: str
+    wrong: Sequence[tuple[str, str]]
+
+    def problem(self, seed: int = 0) -> Problem:
+        """The question with its options in an order that depends on the seed."""
+        shuffled = Dice(self.id, seed).shuffled([(self.right, ""), *self.wrong])
+        options = dict(zip(ascii_lowercase, shuffled, strict=False))
+        slips = [(letter, why) for letter, (_, why) in options.items() if why]
+        (right,) = options.keys() - dict(slips).keys()
+        listed = [formula("({letter}) {text}", letter=letter, text=text) for letter, (text, _) in options.items()]
+        reasons = [formula("Not ({letter}): {why}", letter=letter, why=why) for letter, why in slips]
+        return Problem(
+            [say("{question}", question=self.question), *listed],
+            {"the option": Choice(right, list(options), remark=self.explanation)},
+            lambda: [say("{explanation}", explanation=self.explanation), *reasons],
+            slips,
+            title="Choose one",
+            rule=f"You can rule out ({slips[0][0]}).",
+            kind=self.id,
+            seed=seed,
+            lesson=self.lesson,
+            marks=CONCEPT_MARKS,
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Interview(Shown):
+    """A question to answer aloud. It displays as the question, and `solution` holds the rest."""
+
+    id: str
+    lesson: int
+    question: str
+    answer: str
+    explanation: str
+    follow_ups: Sequence[tuple[str, str]]
+
+    def working(self) -> Working:
+        return Working(say("Answer aloud, in one minute"), (say("{question}", question=self.question),))
+
+    @property
+    def solution(self) -> Note:
+        """A model answer, what the interviewer listens for, and the follow-ups with their answers."""
+        lines: list[Sentence] = [say("{answer}", answer=self.answer)]
+        lines.append(say("<b>They are listening for:</b> {what}", what=self.explanation))
+        lines += [say("<b>Follow-up: {ask}</b> {reply}", ask=ask, reply=reply) for ask, reply in self.follow_ups]
+        return Note(*lines)
+
+
+@cache
+def _entries() -> dict[str, list[dict[str, Any]]]:
+    return tomllib.loads(data_path("questions.toml").read_text(encoding="utf-8"))
+
+
+def concepts(lesson: int | None = None) -> list[Concept]:
+    """The multiple-choice questions: all of them, or those of one lesson.
+
+    >>> concepts(lesson=2)[0].problem().check("a")
+    ✗ Not yet. It is not a. ...
+    """
+    return [Concept(**entry) for entry in _entries()["concept"] if in_lesson(entry["lesson"], lesson)]
+
+
+def interviews(lesson: int | None = None) -> list[Interview]:
+    """The interview questions: all of them, or those of one lesson."""
+    return [Interview(**entry) for entry in _entries()["interview"] if in_lesson(entry["lesson"], lesson)]

@@ -1,0 +1,67 @@
+"""Drawing a problem's numbers, so that a seed gives the same problem on every machine and in every version."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clusterlab.core.observations import Ints
+
+T = TypeVar("T")
+MARGIN = 0.05  # rounding to two decimals by hand cannot carry one number past another that is this far away
+
+
+class Redraw(Exception):
+    """These numbers make a poor problem."""
+
+
+def require(condition: Any) -> None:
+    """Draw the problem again unless this holds."""
+    if not condition:
+        raise Redraw
+
+
+def apart(a: Any, b: Any, margin: float = MARGIN) -> bool:
+    """Whether every a is clear of its b. A gap of exactly the margin counts, whatever its last bits are."""
+    return bool(np.all(np.abs(np.subtract(a, b)) >= margin - 1e-9))
+
+
+def clear_minimum(values: Any, margin: float = MARGIN) -> bool:
+    """Whether the smallest value in each row is well below the next."""
+    ordered = np.sort(values)
+    return ordered.shape[-1] < 2 or apart(ordered[..., 0], ordered[..., 1], margin)
+
+
+class Dice:
+    """Random draws built on `random.Random.random` alone: it is the one stream that Python promises never to change.
+
+    >>> Dice("example", 0).integers(1, 6, 4).tolist()
+    [0]
+    """
+
+    def __init__(self, *seed: str | int) -> None:
+        self._uniform = random.Random(" ".join(map(str, seed))).random
+
+    def integer(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        return low + int(self._uniform() * (high - low + 1))
+
+    def integers(self, low: int, high: int, *shape: int) -> Ints:
+        return np.array([self.integer(low, high) for _ in np.ndindex(shape)], dtype=np.int64).reshape(shape)
+
+    def choice(self, options: Sequence[T]) -> T:
+        return options[self.integer(0, len(options) - 1)]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self._uniform())
+
+    def sample(self, items: Iterable[T], count: int) -> list[T]:
+        """Some of the items, none of them twice."""
+        return self.shuffled(items)[:count]
+
+    def points(self, count: int, high: int) -> Ints:
+        """Different points of the plane, with whole coordinates from 0 to `high`."""
+        return np.column_stack(np.divmod(self.sample(range((high + 1) ** 2), count), high + 1))

@@ -1,0 +1,95 @@
+"""Choosing the problems of an exam, in versions of equal difficulty."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain, cycle, islice, zip_longest
+from typing import TypeVar
+
+from clusterlab.core.checks import whole_number
+from clusterlab.practice.bank import concepts
+from clusterlab.practice.dice import Dice
+from clusterlab.practice.generated import exercise, kinds, registry
+from clusterlab.practice.problem import REVIEW, Problem
+
+T = TypeVar("T")
+MAX_VERSIONS, MAX_PROBLEMS = 26, 50
+
+
+def papers(
+    versions: int = 1, topics: Sequence[int | str] = (), *, seed: int = 0, problems: int = 6, questions: int = 5
+) -> list[list[Problem]]:
+    """Versions of one exam. All have the same questions and kinds of problem, with other numbers and option orders.
+
+    Parameters
+    ----------
+    versions
+        How many papers. Asking for more leaves the earlier ones as they were.
+    topics
+        Lesson numbers and names from `kinds()`; by default the whole course. Every kind that is named is set.
+    seed
+        Another seed gives another exam.
+    problems, questions
+        How many calculations, and how many multiple-choice questions. They are spread evenly over the lessons.
+
+    Examples
+    --------
+    >>> first, second = papers(2, ["bsas", "z_scores"], problems=2, questions=0)
+    >>> [problem.kind for problem in first] == [problem.kind for problem in second] == ["z_scores", "bsas"]
+    True
+    """
+    counts = {"problems": problems, "questions": questions, "seed": seed}
+    for name, value in counts.items():
+        whole_number(name, value, at_least=0)
+    if whole_number("versions", versions) > MAX_VERSIONS or not 0 < problems + questions or problems > MAX_PROBLEMS:
+        raise ValueError(
+            f"Ask for at most {MAX_VERSIONS} versions and {MAX_PROBLEMS} problems, and for something to set."
+        )
+    named, lessons = _understood(topics)
+    if len(named) > problems:
+        raise ValueError(f"{len(named)} kinds are named, but there is room for {problems}. Ask for more problems.")
+    dice = Dice("exam", seed)
+    spread = _in_turn(dice, [[name for name in kinds(lesson) if name not in named] for lesson in lessons])
+    chosen = sorted(islice(cycle([*named, *spread]), problems), key=kinds().index)
+    covered = sorted({*lessons, *(registry()[name].lesson for name in named)})
+    available = _in_turn(dice, [concepts(lesson) for lesson in covered])
+    if questions > len(available):
+        raise ValueError(f"These topics have {len(available)} multiple-choice questions. Ask for that many or fewer.")
+    asked, seen = sorted(available[:questions], key=lambda concept: concept.lesson), set[str]()
+    return [
+        [*(concept.problem(_seed(dice)) for concept in asked), *(_fresh(name, dice, seen) for name in chosen)]
+        for _ in range(versions)
+    ]
+
+
+def _understood(topics: Sequence[int | str]) -> tuple[list[str], list[int]]:
+    """The kinds and the lessons among the topics."""
+    words = [str(topic) for topic in ([topics] if isinstance(topics, str | int) else topics)] or [str(REVIEW)]
+    lessons = {int(word) for word in words if word.isdecimal() and int(word) <= REVIEW}
+    named = [word for word in dict.fromkeys(words) if not (word.isdecimal() and int(word) in lessons)]
+    for word in named:
+        if word not in registry():
+            raise ValueError(
+                f"{word!r} is not a topic. Give a lesson from 0 to {REVIEW}, or one of: {', '.join(kinds())}."
+            )
+    return named, list(range(REVIEW)) if REVIEW in lessons else sorted(lessons)
+
+
+def _in_turn(dice: Dice, groups: Sequence[Sequence[T]]) -> list[T]:
+    """Everything in the groups at random, taking one from each group before a second from any."""
+    rounds = zip_longest(*map(dice.shuffled, dice.shuffled(groups)))
+    return [item for item in chain.from_iterable(rounds) if item is not None]
+
+
+def _seed(dice: Dice) -> int:
+    return dice.integer(0, 999_999)
+
+
+def _fresh(kind: str, dice: Dice, seen: set[str]) -> Problem:
+    """A problem whose answer is on no paper so far, unless the kind has too few to go round."""
+    for _ in range(20):
+        problem = exercise(kind, _seed(dice))
+        if (answer := f"{kind} {[key.written() for key in problem.parts.values()]}") not in seen:
+            break
+    seen.add(answer)
+    return problem

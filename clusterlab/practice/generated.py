@@ -1,0 +1,129 @@
+"""Unlimited problems: the kinds that can be generated, and the same questions asked of a lecturer's own model."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, singledispatch
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from clusterlab.core.checks import one_of, whole_number, within_limit
+from clusterlab.core.estimator import Clusterer
+from clusterlab.practice import problems
+from clusterlab.practice.dice import Dice, Redraw
+from clusterlab.practice.problem import Problem, in_lesson
+
+MAX_ROWS = 40
+MAX_DRAWS = 10_000
+Draw = Callable[[Dice], Problem]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One kind of problem. `marks` is about the minutes that it takes, and `rule` is its hint."""
+
+    draw: Draw
+    lesson: int
+    title: str
+    marks: int
+    rule: str
+
+
+_kinds: dict[str, Kind] = {}
+
+
+def kind(lesson: int, title: str, marks: int, rule: str) -> Callable[[Draw], Draw]:
+    """Register a function that draws a problem, under its own name. Its first slip must show in every problem."""
+
+    def register(draw: Draw) -> Draw:
+        _kinds[draw.__name__] = Kind(draw, lesson, title, marks, rule)
+        return draw
+
+    return register
+
+
+@cache
+def registry() -> dict[str, Kind]:
+    """Every kind, in the order of the course."""
+    for module in pkgutil.iter_modules(problems.__path__):
+        import_module(f"{problems.__name__}.{module.name}")
+    return dict(sorted(_kinds.items(), key=lambda item: (item[1].lesson, item[1].marks, item[0])))
+
+
+def kinds(lesson: int | None = None) -> list[str]:
+    """The names that `exercise` takes: all of them, or those of one lesson.
+
+    >>> kinds(lesson=2)
+    ['dendrogram', 'next_matrix', 'complete_tree', 'single_tree']
+    """
+    return [name for name, found in registry().items() if in_lesson(found.lesson, lesson)]
+
+
+def catalogue(lesson: int | None = None) -> pd.DataFrame:
+    """The kinds as a table, with each one's lesson, subject and marks."""
+    rows = {name: (found.lesson, found.title, found.marks) for name, found in registry().items()}
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["lesson", "problem", "marks"]).loc[kinds(lesson)]
+
+
+def exercise(kind: str, seed: int = 0) -> Problem:
+    """A problem for pencil and paper. Each seed gives other numbers, and the same ones on every machine.
+
+    Parameters
+    ----------
+    kind
+        One of `kinds()`.
+    seed
+        Any whole number from 0.
+
+    Returns
+    -------
+    Problem
+        It displays as its statement, and has `check(answer)`, `hint()`, `solution` and `answer`.
+
+    Examples
+    --------
+    >>> problem = exercise("euclidean", seed=1)
+    >>> problem.check(problem.answer**2)
+    ✗ Not yet. ... is too large. That is the sum of squares: take its root.
+    """
+    found, dice = registry()[one_of("kind", kind, registry())], Dice(kind, whole_number("seed", seed, at_least=0))
+    for _ in range(MAX_DRAWS):
+        with suppress(Redraw):
+            problem = found.draw(dice)
+            if problem.first_difference(problem.slips[0][0]):
+                return replace(
+                    problem,
+                    title=found.title,
+                    rule=found.rule,
+                    lesson=found.lesson,
+                    marks=found.marks,
+                    kind=kind,
+                    seed=seed,
+                )
+    raise RuntimeError(f"No usable {kind} problem came up in {MAX_DRAWS:,} draws.")
+
+
+@singledispatch
+def posed(model: Any) -> Problem:
+    """The question that a fitted model answers. Each module of `problems` registers those of its methods."""
+    raise ValueError(f"A {type(model).__name__} cannot be set as a problem. Pass a fitted clusterlab model.")
+
+
+def from_model(model: Clusterer) -> Problem:
+    """Turn a model fitted to your own table into a question, its worked solution and its checker.
+
+    >>> import clusterlab as cl
+    >>> problem = from_model(cl.Agglomerative(linkage="single").fit(cl.datasets.five_provinces()))
+    >>> problem.check([[2.20, 3.50, 11.67, 24.64], "{1, 2} {3, 4, 5}"])
+    ✗ Not yet. ... You are right until step 2, where 3.5 is too large. ... complete linkage...
+    """
+    registry()
+    if isinstance(model, Clusterer):
+        model.summary()  # refuses one that is not fitted
+        within_limit("A problem for pencil and paper", len(model.labels_), MAX_ROWS, "Fit the model to fewer rows.")
+    return posed(model)

@@ -1,0 +1,136 @@
+"""A problem: its statement, what it asks for, the known ways to get it wrong, and its worked solution."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.steps import Note, Shown
+from clusterlab.core.working import Block, Sentence, Table, Working, decimals_for, joined, say, triangle
+from clusterlab.practice.keys import Key, Parts, Verdict, changed
+
+Slip = tuple[Any, str | Sentence]  # the answer that a mistake leads to, and what to tell whoever gives it
+TOPICS = (
+    "What clustering is", "Distances and standardization", "Merging by hand", "Linkages and trees",
+    "Sequential clustering", "k-means and fuzzy clustering", "Support vector clustering", "TwoStep", "Chameleon",
+    "Comparing and validating", "Your own data", "Review",
+)  # fmt: skip
+REVIEW = len(TOPICS) - 1  # the lesson that draws on all the others
+
+
+def in_lesson(own: int, wanted: int | None) -> bool:
+    """Whether something from one lesson belongs in the practice for another. None asks for every lesson."""
+    if wanted is not None and (isinstance(wanted, bool) or wanted not in range(len(TOPICS))):
+        raise ValueError(f"There is no lesson {wanted!r}. Give a number from 0 to {REVIEW}.")
+    return wanted in (None, REVIEW, own)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Problem(Shown):
+    """A problem that checks answers. It prints and displays as its full statement.
+
+    Attributes
+    ----------
+    statement, parts
+        What is given, and a key for each thing that is asked, by its name.
+    work
+        Gives the solution's steps and sentences, when they are first wanted.
+    slips
+        The answers that known mistakes lead to, each with its diagnosis. One that has several parts is a list.
+    given
+        The statement's numbers, for anyone who would rather work the problem in code.
+    """
+
+    statement: Sequence[Block]
+    parts: Mapping[str, Key]
+    work: Callable[[], Iterable[Block | Shown]]
+    slips: Sequence[Slip] = ()
+    given: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    title: str = "Problem"
+    rule: str = ""  # the hint, as a template with no values
+    kind: str = ""
+    seed: int = 0
+    lesson: int = REVIEW
+    marks: int = 0
+
+    @cached_property
+    def keys(self) -> dict[str, Key]:
+        """Each part's key, with the slips that first show in that part. Those that do not show here are dropped."""
+        found: dict[str, list[Slip]] = {name: [] for name in self.parts}
+        for wrong, why in self.slips:
+            if showing := self.first_difference(wrong):
+                name, value = showing
+                same = [i for i, (other, _) in enumerate(found[name]) if self.parts[name].matches(value, other)]
+                if same:
+                    other, first = found[name][same[0]]
+                    found[name][same[0]] = other, say("{first} Or else: {second}", first=first, second=why)
+                else:
+                    found[name].append((value, why))
+        return {name: changed(key, slips=[*key.slips, *found[name]]) for name, key in self.parts.items()}
+
+    def first_difference(self, answer: Any) -> tuple[str, Any] | None:
+        """The name of the first part in which an answer is wrong, and what it has there."""
+        values = answer if len(self.parts) > 1 else [answer]
+        pairs = zip(self.parts.items(), values, strict=False)  # a slip may stop at the part in which it shows
+        return next(((name, value) for (name, key), value in pairs if not key.matches(value, key.answer)), None)
+
+    @cached_property
+    def key(self) -> Key:
+        return Parts(self.keys) if len(self.keys) > 1 else next(iter(self.keys.values()))
+
+    @property
+    def answer(self) -> Any:
+        """The right answer: a list, if several things are asked."""
+        return self.key.answer
+
+    def check(self, answer: Any) -> Verdict:
+        """Judge an answer. The verdict has `.correct`, and prints the diagnosis."""
+        return self.key.check(answer)
+
+    def hint(self) -> Note:
+        """The rule to apply, with none of this problem's numbers."""
+        return Note(say(self.rule))
+
+    @cached_property
+    def solution(self) -> Note:
+        """Every step of the working, and then the answer."""
+        return Note(*self.steps(), *self.results())
+
+    def steps(self) -> list[Block]:
+        """The working as one run of blocks, in which each step's title is a line in bold."""
+        blocks: list[Block] = []
+        for piece in self.work():
+            working = piece.working() if isinstance(piece, Shown) else Working(None, (piece,))
+            blocks += [say("<b>{title}</b>", title=working.title)] if working.title else []
+            blocks += working.blocks
+        return blocks
+
+    def results(self) -> list[Sentence]:
+        """The right answer to each part, in words."""
+        template = "<b>Answer</b> for {part}: <b>{answer}</b>"
+        return [say(template, part=name, answer=key.written()) for name, key in self.parts.items()]
+
+    def working(self) -> Working:
+        forms = joined((say("{part} ({form})", part=name, form=key.form()) for name, key in self.parts.items()), "; ")
+        template = "<i>Answer with a list of: {forms}.</i>" if len(self.parts) > 1 else "<i>Answer with {forms}.</i>"
+        return Working(say("{title}", title=self.title), (*self.statement, say(template, forms=forms)))
+
+
+def numbered(count: int, prefix: str = "x") -> list[str]:
+    """x1, x2..."""
+    return [f"{prefix}{i}" for i in range(1, count + 1)]
+
+
+def in_full(frame: pd.DataFrame, lower: bool = False) -> Table:
+    """A table to work from, or its lower triangle: no row is left out, and no digit that a hand would use."""
+    values = frame.select_dtypes("floating").to_numpy()
+    enough = (decimals_for(values) or 2) + 2
+    exact = (d for d in range(enough) if np.allclose(values, values.round(d), rtol=1e-12, atol=0, equal_nan=True))
+    shown = triangle(frame).frame if lower else frame
+    return Table(shown, decimals=next(exact, enough), max_rows=len(frame), max_columns=frame.shape[1])

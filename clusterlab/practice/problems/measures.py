@@ -1,0 +1,207 @@
+"""Standardization, distances and similarities."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.observations import Ints
+from clusterlab.core.working import Sentence, Table, formula, joined, say
+from clusterlab.measures.metrics import distances
+from clusterlab.measures.scaling import standardize
+from clusterlab.practice.dice import Dice, require
+from clusterlab.practice.generated import kind
+from clusterlab.practice.keys import Numbers
+from clusterlab.practice.problem import Problem, Slip, numbered
+
+
+@kind(1, "z-scores", 4, "z = (x − x̄)/s, where s² = Σ(x − x̄)²/(n − 1).")
+def z_scores(dice: Dice) -> Problem:
+    x = np.array(dice.sample(range(1, 21), 5))
+    require(x.sum() % 5 == 0)
+    gaps, s, z = x - x.mean(), x.std(ddof=1), standardize(x).to_numpy().ravel()
+    squares = gaps @ gaps
+    return Problem(
+        [say("A variable takes the values {x}. Standardize it with the sample standard deviation.", x=x)],
+        {"the z-scores": Numbers(z, labels=[f"value {i}" for i in range(1, 6)])},
+        lambda: [
+            formula("x̄ = ({terms}) / 5 = {mean}", terms=joined(x, " + "), mean=x.mean()),
+            formula("s² = ({terms}) / 4 = {v}, so s = {s}", terms=joined(gaps**2, " + "), v=squares / 4, s=s),
+            Table(pd.DataFrame({"x": x, "x − x̄": gaps, "z": z}, index=range(1, 6))),
+        ],
+        [
+            (gaps / x.std(), "You divided the sum of squares by n. The sample variance divides by n − 1."),
+            (gaps / s**2, "You divided by the variance. Take its root first."),
+            (gaps, "You centred the values, and stopped. Divide by the standard deviation too."),
+            (-z, "Your signs are reversed: subtract the mean from the value."),
+        ],
+        {"x": x},
+    )
+
+
+def _two_rows(dice: Dice, low: int = 0, high: int = 12, columns: int = 4) -> Ints:
+    """Two rows that differ in every column, and in both directions."""
+    rows = dice.integers(low, high, 2, columns)
+    require(set(np.sign(rows[0] - rows[1])) == {-1, 1})
+    return rows
+
+
+def _between(rows: Ints, metric: str, ask: Sentence, slips: list[Slip], p: int | None = None) -> Problem:
+    """The distance between the first two rows of a table, or their similarity if the metric is an angle."""
+    table = pd.DataFrame(rows, index=list("ABCDE")[: len(rows)], columns=numbered(rows.shape[1], "v"))
+    d, angle = distances(table, metric, p=p), metric in ("cosine", "correlation")
+    key = Numbers(1 - d[0, 1] if angle else d[0, 1], tolerance=0.02 if metric == "canberra" else 0.015)
+    parts = {"the coefficient" if angle else "the distance": key}
+    return Problem([ask, Table(table)], parts, lambda: [d.explain(0, 1)], slips, {"rows": rows})
+
+
+@kind(1, "Euclidean distance", 2, "d = √Σ(a − b)²: square each difference, add, and take the root.")
+def euclidean(dice: Dice) -> Problem:
+    rows = _two_rows(dice)
+    gaps = np.abs(rows[0] - rows[1])
+    slips: list[Slip] = [
+        (gaps @ gaps, "That is the sum of squares: take its root."),
+        (gaps.sum(), "That is the city-block distance: square the differences before you add them."),
+    ]
+    return _between(rows, "euclidean", say("Find the Euclidean distance between A and B."), slips)
+
+
+@kind(1, "City-block distance", 2, "d = Σ|a − b|: add the sizes of the differences.")
+def cityblock(dice: Dice) -> Problem:
+    rows = _two_rows(dice)
+    gaps = rows[0] - rows[1]
+    slips: list[Slip] = [
+        (abs(gaps.sum()), "Your differences cancelled: drop each one's sign before you add."),
+        (np.linalg.norm(gaps), "That is the Euclidean distance: nothing is squared here."),
+    ]
+    return _between(rows, "cityblock", say("Find the city-block (Manhattan) distance between A and B."), slips)
+
+
+@kind(1, "Chebyshev distance", 2, "d = max |a − b|: only the largest difference counts, whatever its sign.")
+def chebyshev(dice: Dice) -> Problem:
+    rows = _two_rows(dice)
+    gaps = rows[0] - rows[1]
+    slips: list[Slip] = [
+        (np.abs(gaps).sum(), "That is the city-block distance: keep one difference, not their sum."),
+        (min(gaps.max(), -gaps.min()), "You compared signed differences: drop the signs first."),
+    ]
+    return _between(rows, "chebyshev", say("Find the Chebyshev distance between A and B."), slips)
+
+
+@kind(1, "Minkowski distance", 3, "d = (Σ|a − b|<sup>p</sup>)<sup>1/p</sup>.")
+def minkowski(dice: Dice) -> Problem:
+    rows = _two_rows(dice, high=7)
+    gaps = rows[0] - rows[1]
+    cubes = np.sum(np.abs(gaps) ** 3)
+    slips: list[Slip] = [
+        (cubes, "That is the sum of cubes: take its root."),
+        (np.sqrt(cubes), "You took a square root. The root has the same order as the power."),
+        (np.cbrt(abs(np.sum(gaps**3))), "Your cubes cancelled: drop each difference's sign first."),
+    ]
+    return _between(rows, "minkowski", say("Find the Minkowski distance of order 3 between A and B."), slips, p=3)
+
+
+@kind(1, "Canberra (Lance) distance", 3, "d = Σ|a − b|/(|a| + |b|): each variable is its own yardstick.")
+def canberra(dice: Dice) -> Problem:
+    rows = _two_rows(dice, low=1)
+    gaps, sizes = np.abs(rows[0] - rows[1]), rows.sum(axis=0)
+    slips: list[Slip] = [
+        (gaps.sum() / sizes.sum(), "You divided one total by another. Divide within each variable, then add."),
+        (np.mean(gaps / sizes), "You took the mean of the terms, as some books do. The question asks for their sum."),
+    ]
+    return _between(rows, "canberra", say("Find the Canberra distance between A and B, as a sum of terms."), slips)
+
+
+@kind(1, "Mahalanobis distance", 6, "d² = δ<sup>T</sup>S<sup>−1</sup>δ, with δ = a − b. To invert a 2 × 2 matrix, "
+      "swap the diagonal, negate the rest and divide by the determinant.")  # fmt: skip
+def mahalanobis(dice: Dice) -> Problem:
+    (a, b), (s11, s22), s12 = dice.points(2, 5), dice.integers(2, 6, 2), dice.choice([-3, -2, -1, 1, 2, 3])
+    S, gap, determinant = np.array([[s11, s12], [s12, s22]]), a - b, s11 * s22 - s12**2
+    require(determinant in (2, 4, 5, 10, 20) and gap.all())  # so that the inverse is exact in two decimals
+    inverse = np.linalg.inv(S)
+    square, names = gap @ inverse @ gap, numbered(2, "v")
+    ask = "Two variables have the covariance matrix S. Find the Mahalanobis distance between ({a}) and ({b})."
+    return Problem(
+        [say(ask, a=a, b=b), Table(pd.DataFrame(S, names, names), say("<b>S</b>"))],
+        {"the distance": Numbers(np.sqrt(square))},
+        lambda: [
+            say("The difference is δ = ({gap}), and the determinant of S is {det}.", gap=gap, det=determinant),
+            Table(pd.DataFrame(inverse, names, names), say("<b>S<sup>−1</sup></b>"), decimals=2),
+            formula("S<sup>−1</sup>δ = ({weighted:.2f})", weighted=inverse @ gap),
+            formula("d² = δ<sup>T</sup>S<sup>−1</sup>δ = {square:.2f}, so d = {d}", square=square, d=np.sqrt(square)),
+        ],
+        [
+            (np.sqrt(gap @ S @ gap), "You multiplied by S. The formula has its inverse."),
+            (square, "That is d²: take its root."),
+            (np.sqrt(gap**2 @ (1 / S.diagonal())), "You used the variances and left out the covariance."),
+            (np.sqrt(gap @ (inverse * [[1, -1], [-1, 1]]) @ gap), "In the inverse, the covariance changes its sign."),
+        ],
+        {"a": a, "b": b, "S": S},
+    )
+
+
+def _cosine(rows: np.ndarray) -> float:
+    return float(rows[0] @ rows[1] / np.linalg.norm(rows, axis=1).prod())
+
+
+@kind(1, "Cosine similarity", 3, "c = Σab / √(Σa² × Σb²), on the values as they stand.")
+def cosine(dice: Dice) -> Problem:
+    rows = _two_rows(dice, high=6)
+    require(np.ptp(rows, axis=1).all() and rows[0] @ rows[1])
+    slips: list[Slip] = [
+        (_cosine(rows - rows.mean(axis=1, keepdims=True)), "You subtracted the means, which gives the correlation."),
+        (rows[0] @ rows[1] / np.sum(rows**2, axis=1).prod(), "The denominator needs its square root."),
+        (1 - _cosine(rows), "That is the cosine distance, 1 − c. The question asks for the similarity."),
+    ]
+    return _between(rows, "cosine", say("Find the cosine of the angle between A and B."), slips)
+
+
+@kind(1, "Correlation coefficient", 4, "Subtract each one's own mean. Then r = Σuv / √(Σu² × Σv²).")
+def correlation(dice: Dice) -> Problem:
+    rows = dice.integers(0, 9, 2, 5)
+    require(np.ptp(rows, axis=1).all() and not (rows.sum(axis=1) % 5).any())
+    r = _cosine(rows - rows.mean(axis=1, keepdims=True))
+    require(abs(r) > 0.123)
+    slips: list[Slip] = [
+        (_cosine(rows), "You did not subtract the means, so that is the cosine."),
+        (r * 4 / 5, "Your covariance divides by n and your standard deviations by n − 1. Use one divisor for both."),
+        (1 - r, "That is the correlation distance, 1 − r. The question asks for the coefficient."),
+    ]
+    return _between(rows, "correlation", say("Find Pearson’s correlation between the profiles A and B."), slips)
+
+
+@kind(1, "Jaccard distance", 2, "d = (present in one only)/(present in one or both). What both lack is not counted.")
+def jaccard(dice: Dice) -> Problem:
+    rows = dice.integers(0, 1, 2, 8)
+    neither, one, both = np.bincount(rows.sum(axis=0), minlength=3)
+    require(neither and one and both)
+    slips: list[Slip] = [
+        (one / 8, "You counted the goods that neither bought, which gives the simple matching distance."),
+        (both / (one + both), "That is Jaccard’s similarity. The distance is 1 minus it."),
+    ]
+    ask = say("A 1 means that the shopper bought the product. Find the Jaccard distance between A and B.")
+    return _between(rows, "jaccard", ask, slips)
+
+
+@kind(10, "A mixed table with a gap", 4, "Gower’s distance is a mean over the variables known for both rows: "
+      "|difference|/range for a quantity, and 0 or 1 for a category.")  # fmt: skip
+def gower(dice: Dice) -> Problem:
+    ages, incomes = dice.sample(range(20, 71, 5), 4), dice.sample(range(10, 91, 10), 4)
+    homes = [dice.choice(["rents", "owns"]) for _ in range(4)]
+    visits = [float(dice.integer(1, 9)), np.nan, 0, 10]
+    table = pd.DataFrame({"age": ages, "income": incomes, "home": homes, "visits": visits}, index=list("ABCD"))
+    d = distances(table, "gower")
+    return Problem(
+        [say("B’s number of visits is missing. Find Gower’s distance between customers A and B."), Table(table)],
+        {"the distance": Numbers(d[0, 1])},
+        lambda: [
+            say("The ranges are {a} for age and {b} for income.", a=np.ptp(ages), b=np.ptp(incomes)),
+            d.explain(0, 1),
+        ],
+        [
+            (d[0, 1] * 3 / 4, "You counted the missing value as a match. Leave that variable out of the divisor too."),
+            (d[0, 1] * 3, "That is the sum of the terms. Divide by how many there are."),
+            ((d[0, 1] * 3 + visits[0] / 10) / 4, "You read the missing value as 0. Leave that variable out."),
+        ],
+        {"table": table},
+    )
