@@ -30,6 +30,7 @@ REFERENCES = 20  # B in the gap statistic
 ROUNDS = 8
 MAX_SAMPLE = 10_000
 CLEAR = 3  # standard deviations by which the data must beat the references
+PLAIN = 0.75  # a silhouette that speaks for itself, in a table too small for the gap to be sure
 Splitter = Callable[[Floats, int], list[Ints]]
 COLUMNS = {"elbow": "bend", "silhouette": "silhouette", "Calinski–Harabasz": "CH", "gap": "gap"}
 
@@ -46,7 +47,8 @@ class ChoiceOfK(Shown):
     votes
         The k that each of the four ways prefers. Only the gap can prefer 1.
     best_split
-        The k of 2 or more with most votes, for those who must divide the rows whether or not they have clusters.
+        The k with most votes (the larger of two pairs; the elbow's if all differ). It is 2 or more, for those who
+        must divide the rows whether or not they have clusters.
     valley
         Whether the points thin out between some two neighbours among those clusters.
     """
@@ -61,24 +63,23 @@ class ChoiceOfK(Shown):
     @property
     def n_clusters(self) -> int:
         """The choice: `best_split`, or 1 if there is no clear sign of clusters."""
-        return self.best_split if self.votes["gap"] > 1 and self.valley else 1
+        structured = self.votes["gap"] > 1 or self.table.loc[self.best_split, "silhouette"] >= PLAIN
+        return self.best_split if structured and self.valley else 1
 
     @property
     def reason(self) -> Sentence:
         """Why, in a sentence."""
-        if self.votes["gap"] == 1:
+        if self.n_clusters > 1:
+            template = "With {votes} of the 4 votes, and a valley between its clusters, k = {k} is the choice."
+        elif self.votes["gap"] == 1:
             template = (
                 "At no k up to {most} do the rows split clearly better than points spread evenly. "
                 "If they must be divided all the same, take k = {k}."
             )
-        elif not self.valley:
-            template = (
-                "The best split, at k = {k}, has no valley between its parts: this is one lopsided cloud, or groups "
-                "that overlap. If the rows must be divided all the same, take that k."
-            )
         else:
             template = (
-                "The rows split clearly better than points spread evenly, and k = {k} has {votes} of the 4 votes."
+                "The best split, at k = {k}, has no valley between its parts: they overlap, or are pieces of one "
+                "shape. If the rows must be divided all the same, take that k."
             )
         votes = list(self.votes.values()).count(self.best_split)
         return say(template, most=len(self.table), k=self.best_split, votes=votes)
@@ -88,11 +89,13 @@ class ChoiceOfK(Shown):
         decimals = {"bend": 1, "silhouette": 2, "CH": 1, "gap": 2, "s": 2}
         votes = [say("{way} {k}", way=way, k=k) for way, k in self.votes.items()]
         notes = [say("Votes: {votes}. {reason}", votes=votes, reason=self.reason)]
-        if self.votes["gap"] >= max(6, len(self.table) - 1):
-            notes.append(say("The gap is still rising: there may be more clusters, or they may not be round."))
+        if self.best_split == len(self.table) > 5:
+            notes.append(say("That is the largest k tried. Raise max_clusters to see whether there are more."))
         if self.rows_used < self.rows:
             notes.append(say("A random {used:,} of the {rows:,} rows were used.", used=self.rows_used, rows=self.rows))
-        title = say("The choice is k = {k}" if self.n_clusters > 1 else "No clear clusters: k = 1", k=self.n_clusters)
+        title = say(
+            "The choice is k = {k}" if self.n_clusters > 1 else "No clear, compact clusters: k = 1", k=self.n_clusters
+        )
         return Working(title, (Table(self.table, marked=marked, decimals=decimals), *notes))
 
 
@@ -140,26 +143,25 @@ def _references(points: Floats, split: Splitter, most: int, rng: np.random.Gener
 
 
 def _evidence(points: Floats, partitions: list[Ints], references: Floats) -> pd.DataFrame:
-    """The table of indices. There is one partition more than it has rows, since the elbow at k looks at k + 1."""
-    W, source = _sums_of_squares(points, partitions), measure(points)
+    """The table of indices. The partitions go past its last k, since an elbow depends on what comes after it."""
+    W, source, most = _sums_of_squares(points, partitions), measure(points), references.shape[1]
     columns = {
-        "SSE": W[:-1],
-        "bend": indices.bends(_log(W)),
-        "silhouette": [quick_silhouette(source, labels) for labels in partitions[:-1]],
-        "CH": indices.calinski_harabasz(W[:-1], len(points)),
-        "gap": references.mean(axis=0) - _log(W[:-1]),
+        "SSE": W[:most],
+        "bend": indices.bends(_log(W))[:most],
+        "silhouette": [quick_silhouette(source, labels) for labels in partitions[:most]],
+        "CH": indices.calinski_harabasz(W[:most], len(points)),
+        "gap": references.mean(axis=0) - _log(W[:most]),
         "s": references.std(axis=0) * np.sqrt(1 + 1 / REFERENCES),
     }
-    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(W), name="k"))
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, most + 1, name="k"))
 
 
 def _gap_vote(gap: Floats, s: Floats, references: Floats) -> int:
-    """The first k within s of the highest gap; or 1, if no k beats k = 1 by more than chance would explain."""
+    """The first k with Gap(k) ≥ Gap(k + 1) − s(k + 1), among those that clearly beat k = 1. If none does, 1."""
     chance = (references - references[:, :1]).std(axis=0, ddof=1)
-    if not (gap - gap[0] > CLEAR * chance).any():
-        return 1
-    best = 1 + gap[1:].argmax()
-    return 2 + int(np.argmax(gap[1:] >= gap[best] - s[best]))
+    clear = gap - gap[0] > CLEAR * chance
+    levelled = np.append(gap[:-1] >= gap[1:] - s[1:], True)
+    return 1 + int(np.argmax(clear & levelled if (clear & levelled).any() else clear))
 
 
 def _sampled(data: Observations, size: int, rng: np.random.Generator) -> Floats:
@@ -171,7 +173,8 @@ def choose_k(
 ) -> ChoiceOfK:
     """Choose the number of clusters by a vote of the elbow, the silhouette, Calinski–Harabasz and the gap statistic.
 
-    The answer is 1 unless the rows split clearly better than evenly spread points do, and thin out between clusters.
+    The answer is 1 unless the points thin out between the winning clusters, and either the gap statistic finds some
+    structure or the silhouette is at least 0.75.
     All four ways measure how compact clusters are by Euclidean distance, so none suits rings or moons.
 
     Parameters
@@ -202,11 +205,12 @@ def choose_k(
     split: Splitter = (
         _k_means_from_ward if model is None else partial(_by_model, fresh(model, random_state), data.header)
     )
-    partitions = split(points, min(most + 1, distinct))
+    partitions = split(points, min(most + 3, n // 2 + 1, distinct))
     partitions += partitions[-1:] * (most == distinct)
     references = _references(points, split, most, rng)
     table = _evidence(points, partitions, references)
     votes = {way: 2 + int(table[name].iloc[1:].fillna(-1).argmax()) for way, name in COLUMNS.items()}
     votes["gap"] = _gap_vote(table["gap"].to_numpy(), table["s"].to_numpy(), references)
-    best = max(votes.values(), key=list(votes.values()).count)  # on a tie, the earliest voter's
+    cast = list(votes.values())
+    best = max((k for k in cast if cast.count(k) > 1), default=votes["elbow"])
     return ChoiceOfK(table, votes, best, indices.has_valley(points - points[0], partitions[best - 1]), n, len(data))

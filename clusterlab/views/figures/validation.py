@@ -1,0 +1,204 @@
+"""Figures that judge a clustering: silhouettes, the choice of k, stability, comparisons and profiles."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
+
+from clusterlab.core.labels import by_first_appearance, cluster_name
+from clusterlab.core.render import number
+from clusterlab.core.working import decimals_for
+from clusterlab.validation.agreement import agreement
+from clusterlab.validation.choose_k import COLUMNS, ChoiceOfK
+from clusterlab.validation.compare import Comparison
+from clusterlab.validation.profiles import Profiles
+from clusterlab.validation.silhouette import Silhouettes, members_of
+from clusterlab.validation.stability import DISSOLVED, STABLE, Stability
+from clusterlab.views.canvas import FAINT, GREY, INK, PALETTE, canvas, colour, marker, panels, short
+from clusterlab.views.figures.points import Plane, plane, scatter
+
+__all__ = ["choice_of_k", "cluster_profiles", "comparison", "gallery", "silhouettes", "stability"]
+
+MAX_NAMED, MAX_BARS, MAX_LINES = 20, 400, 24
+BELOW_AND_ABOVE = LinearSegmentedColormap.from_list("below and above", ["#9C8AC9", "white", "#E9AE55"])
+
+
+def _expect(result: Any, kind: type, maker: str) -> None:
+    if not isinstance(result, kind):
+        raise ValueError(f"This figure draws the result of clusterlab.{maker}(...), not a {type(result).__name__}.")
+
+
+def silhouettes(result: Silhouettes, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw the result of `silhouettes`: a bar for each row, sorted within its cluster, and a line at the mean."""
+    _expect(result, Silhouettes, "silhouettes")
+    n, clusters = len(result.rows), members_of(result.labels[result.rows])
+    names = result.names if n <= MAX_NAMED else []
+    alt = f"The silhouettes of {n:,} rows in {len(clusters)} clusters. Their mean is {result.mean:.2f}."
+    with canvas(ax, alt) as ax:
+        top, ticks = 0.0, {}
+        for label, members in clusters.items():
+            order = members[np.argsort(-result.values[members], kind="stable")]
+            if names:
+                ax.barh(top + np.arange(len(order)), result.values[order], color=colour(label))
+                ticks |= {top + at: short(names[i]) for at, i in enumerate(result.rows[order])}
+            else:
+                drawn = np.unique(np.linspace(0, len(order) - 1, MAX_BARS).astype(int))
+                edges = top + np.append(drawn, len(order))
+                ax.stairs(result.values[order[drawn]], edges, orientation="horizontal", fill=True, color=colour(label))
+                ticks[top + len(order) / 2] = cluster_name(label)
+            top += len(order) + n / 30
+        ax.axvline(0, color=GREY, linewidth=1)
+        ax.axvline(result.mean, color=INK, linestyle="--", linewidth=1.5)
+        every = 1 + (len(ticks) - 1) // MAX_NAMED
+        ax.set_yticks(list(ticks)[::every], list(ticks.values())[::every])
+        ax.set(xlim=(min(-0.2, result.values.min() - 0.05), 1), ylim=(top, -max(1, n / 30)), title=title)
+        ax.set_xlabel(f"silhouette (mean {number(result.mean, 2)}, dashed)")
+    return ax
+
+
+def choice_of_k(result: ChoiceOfK, *, ax: Any = None) -> Any:
+    """Draw the result of `choose_k`: four curves over k, each with its vote ringed. `ax` is a list of four Axes."""
+    _expect(result, ChoiceOfK, "choose_k")
+    votes = ", ".join(f"{way} {k}" for way, k in result.votes.items())
+    alt = f"Four indices against the number of clusters. Their votes: {votes}. The choice is {result.n_clusters}."
+    if ax is None:
+        with panels(1, 4, alt=alt, size=(12, 3.1)) as ax:
+            pass
+    if np.size(ax) != 4:
+        raise ValueError("This figure has 4 panels, so ax must be that many Axes.")
+    table = result.table.replace(np.inf, np.nan)
+    curves = table.assign(bend=100 * table["SSE"] / table.loc[1, "SSE"])
+    titles = {"bend": "SSE, % of total", "silhouette": "mean silhouette", "CH": "pseudo-F", "gap": "gap ± s"}
+    for panel, (way, name) in zip(np.ravel(ax), COLUMNS.items(), strict=True):
+        with canvas(panel, alt):
+            curve, k = curves[name], result.votes[way]
+            if name == "gap":
+                panel.vlines(curve.index, curve - table["s"], curve + table["s"], color=GREY)
+            panel.plot(curve.index, curve, "o-", color=INK, markersize=4, linewidth=1.5)
+            panel.plot(k, curve[k], "o", markersize=15, markerfacecolor="none", markeredgewidth=2.5, color=PALETTE[1])
+            panel.set(xlabel="k", ylabel=titles[name], title=f"{way}: {k}", xlim=(0.3, len(table) + 0.7), ymargin=0.1)
+            panel.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+            panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    return panel.figure
+
+
+def stability(result: Stability, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw the result of `stability`: each cluster's overlap with its best match in every sample, and the mean."""
+    _expect(result, Stability, "stability")
+    overlaps = result.overlaps.iloc[:, :MAX_LINES]
+    means = ", ".join(f"{x:.2f}" for x in overlaps.mean().fillna(0))
+    with canvas(ax, f"Each cluster's overlap with its best match in {len(overlaps)} samples. Means: {means}.") as ax:
+        for at, (label, runs) in enumerate(overlaps.items()):
+            ax.plot(at + np.linspace(-0.25, 0.25, len(runs)), runs, marker(label), color=colour(label), markersize=5)
+        places = np.arange(overlaps.shape[1])
+        ax.hlines(overlaps.mean(), places - 0.35, places + 0.35, color=INK, zorder=3)
+        for level in (STABLE, DISSOLVED):
+            ax.axhline(level, color=FAINT, linewidth=1.5, zorder=0)
+        ax.set_xticks(places, map(cluster_name, overlaps.columns), rotation=90 * (len(places) > 10))
+        ax.set(ylim=(0, 1.05), yticks=[0, DISSOLVED, STABLE, 1], title=title)
+        ax.set(xlabel="cluster (the bar is the mean)", ylabel="overlap in each sample")
+    return ax
+
+
+def _flat(result: Comparison) -> Plane:
+    return plane(getattr(result.source, "data", result.source))
+
+
+def comparison(result: Comparison, *, ax: Any = None) -> Any:
+    """Draw the result of `compare`: the same points, coloured by each method. `ax` is a list with an Axes for each."""
+    _expect(result, Comparison, "compare")
+    count, flat = result.labels.shape[1], _flat(result)
+    alt = f"The same {len(flat.xy):,} points, as clustered by {', '.join(result.labels)}."
+    if ax is None:
+        rows = -(-count // 4)
+        columns = -(-count // rows)
+        with panels(rows, columns, alt=alt, size=(min(12, 4.2 * columns), 3.5 * rows), squeeze=False) as grid:
+            ax = grid.flat[:count]
+            for spare in grid.flat[count:]:
+                spare.remove()
+    if np.size(ax) != count:
+        raise ValueError(f"This figure has {count} panels, so ax must be that many Axes.")
+    score = "silhouette" if result.truth is None else "ARI with truth"
+    for panel, (name, labels) in zip(np.ravel(ax), result.labels.items(), strict=True):
+        with canvas(panel, alt):
+            scatter(panel, flat, labels.to_numpy(), names=len(flat.xy) <= 12, legend=False)
+            k, value = result.table.loc[name, "clusters"], result.table.loc[name, score]
+            scored = "" if np.isnan(value) else f", {score.split()[0]} {number(value, 2)}"
+            panel.set_title(f"{short(name, 28)}\nk = {k}{scored}", fontsize=13)
+            panel.locator_params(nbins=4)
+    return panel.figure
+
+
+def gallery(results: Mapping[str, Comparison]) -> Any:
+    """Draw several results of `compare` for the same methods: a row for each table and a column for each method.
+
+    Where the truth is known, each panel carries its ARI.
+    """
+    if not isinstance(results, Mapping) or not results:
+        raise ValueError("A gallery takes a dict from names to results of clusterlab.compare(...).")
+    for result in results.values():
+        _expect(result, Comparison, "compare")
+    methods = list(next(iter(results.values())).labels)
+    if any(list(result.labels) != methods for result in results.values()):
+        raise ValueError("Every result in a gallery must compare the same methods, in the same order.")
+    alt = f"A grid of scatter plots: {', '.join(map(str, results))}, each clustered by {', '.join(methods)}."
+    side = min(2.2, 13 / len(methods))
+    size = (side * len(methods) + 0.4, side * 1.05 * len(results) + 0.6)
+    with panels(len(results), len(methods), alt=alt, size=size, squeeze=False) as grid:
+        for row, (name, result) in zip(grid, results.items(), strict=True):
+            flat = _flat(result)
+            for ax, (_, labels) in zip(row, result.labels.items(), strict=True):
+                scatter(ax, flat, by_first_appearance(labels), names=False, legend=False)
+                ax.set_axis_off()
+                for line in ax.lines:
+                    line.set_markersize(min(line.get_markersize(), 2.2 * side))
+                if result.truth is not None:
+                    ari = agreement(result.truth, labels).ari
+                    style = {"color": INK, "weight": "bold"} if ari >= 0.9 else {"color": "#666666"}
+                    ax.text(0.5, 0, number(ari, 2), style, transform=ax.transAxes, ha="center", va="top", size=12)
+            row[0].text(-0.06, 0.5, short(name, 14), transform=row[0].transAxes, rotation=90, ha="right", va="center")
+        for ax, method in zip(grid[0], methods, strict=True):
+            ax.set_title(short(method).replace(" ", "\n", 1), fontsize=13)
+    return grid[0, 0].figure
+
+
+def cluster_profiles(result: Profiles, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw the result of `profiles`: means and shares, shaded by how far they lie from those of all rows.
+
+    The variables that separate the clusters most come first, and up to 24 lines are drawn.
+    """
+    _expect(result, Profiles, "profiles")
+    lines = []
+    for name in result.separation.index:
+        if name in result.means.index:
+            means = result.means.loc[name]
+            cells = ["" if np.isnan(x) else number(x, 0 if abs(x) >= 100 else decimals_for(means)) for x in means]
+            lines.append((short(name), cells, result.mean_scores.loc[name].to_numpy()))
+            continue
+        scores = result.share_scores.loc[[name]].fillna(0)
+        for key in scores.index[np.sort(np.argsort(-scores.max(axis=1).to_numpy(), kind="stable")[:6])]:
+            cells = ["" if np.isnan(x) else f"{x:.0%}" for x in result.shares.loc[key]]
+            lines.append((f"{short(name, 16)}: {short(key[1], 20)}", cells, scores.loc[key].to_numpy()))
+    if not lines:
+        raise ValueError("Every column of the table is empty, so there are no profiles to draw.")
+    lines, k = lines[:MAX_LINES], min(len(result.sizes), 12)
+    alt = f"A table of {len(lines)} means and shares in {k} clusters, shaded by their distance from the average."
+    with canvas(ax, alt, (min(13, 5 + 0.85 * k), 1.4 + 0.33 * max(len(lines), 4))) as ax:
+        shades = np.nan_to_num([np.append(scores[:k], 0) for *_, scores in lines])
+        image = ax.imshow(shades, cmap=BELOW_AND_ABOVE, vmin=-2, vmax=2, aspect="auto")
+        for i, (_, cells, _) in enumerate(lines):
+            for j, text in enumerate([*cells[:k], cells[-1]]):
+                ax.text(j, i, text, ha="center", va="center", fontsize=11, color=INK)
+        heads = [f"{name}\nn = {size:,}" for name, size in result.sizes.iloc[:k].items()]
+        ax.set_xticks(range(k + 1), [*heads, "all\nrows"], fontsize=11)
+        ax.set_yticks(range(len(lines)), [name for name, *_ in lines], fontsize=11)
+        ax.tick_params(length=0, labeltop=True, labelbottom=False)
+        ax.spines[:].set_visible(False)
+        ax.set_title(title)
+        ax.figure.colorbar(image, ax=ax, ticks=[-2, 0, 2], label="SDs from the mean", aspect=25, fraction=0.05)
+    return ax
