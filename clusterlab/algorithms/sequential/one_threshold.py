@@ -1,0 +1,89 @@
+"""The parameters that BSAS and MBSAS share: one threshold, chosen if it is not given, and a cap."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from clusterlab.algorithms.sequential.base import Sequential
+from clusterlab.algorithms.sequential.clusters import Clusters
+from clusterlab.algorithms.sequential.ruler import Ruler
+from clusterlab.algorithms.sequential.run import Run
+from clusterlab.algorithms.sequential.sweep import ThresholdSweep, sweep
+from clusterlab.core.checks import real_number, warn, whole_number
+from clusterlab.core.loops import core_loop
+from clusterlab.core.observations import Observations
+from clusterlab.core.tree import TIE
+from clusterlab.core.working import Block, Sentence, say
+
+
+class OneThreshold(Sequential):
+    """A scheme whose `_first_pass` opens a cluster for a row that is farther than Θ from all the others."""
+
+    _first_pass: core_loop
+    sweep_: ThresholdSweep | None
+
+    def __init__(
+        self,
+        threshold: float | None = None,
+        *,
+        max_clusters: int | None = None,
+        metric: str = "euclidean",
+        p: float | None = None,
+        linkage: str = "mean",
+        order: Any = "given",
+        merge: float | None = None,
+        reassign: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.threshold = threshold
+        self.max_clusters = max_clusters
+        self.metric = metric
+        self.p = p
+        self.linkage = linkage
+        self.order = order
+        self.merge = merge
+        self.reassign = reassign
+        self.random_state = random_state
+
+    @property
+    def threshold_(self) -> float:
+        """The Θ that was used."""
+        self._require_fit()
+        return self._run.high
+
+    def _given_threshold(self) -> float:
+        return real_number("threshold", self.threshold, above=0)
+
+    def _cap(self) -> int | None:
+        return None if self.max_clusters is None else whole_number("max_clusters", self.max_clusters)
+
+    def _limits(self, data: Observations, ruler: Ruler) -> tuple[float, float, int | None]:
+        cap = self._cap()
+        found = sweep(data, ruler, self._first_pass, "log", self.random_state, cap) if self.threshold is None else None
+        if found is not None and not found.has_plateau:
+            warn(
+                f"{self._scheme} found no threshold that gives a steady number of clusters, so all the rows are in "
+                "one. To divide them anyway, give a threshold; threshold_sweep(table) shows what each would do."
+            )
+        threshold, self.sweep_ = self._given_threshold() if found is None else found.threshold, found
+        return threshold, threshold, cap
+
+    def _count_refused(self, run: Run, C: Clusters, k: int) -> None:
+        """Count the rows that would have opened a cluster, but for the cap."""
+        self._refused = np.count_nonzero(C.gaps > run.high * (1 + TIE)) - (k - len(run.sizes))
+
+    def _headline(self) -> Sentence:
+        template = "{scheme} on {n:,} rows with Θ = {threshold}: k = {k:,}"
+        n = self.cluster_sizes_.sum()
+        return say(template, scheme=self._scheme, n=n, threshold=self.threshold_, k=self.n_clusters_)
+
+    def _details(self) -> tuple[Block, ...]:
+        blocks = list(super()._details())
+        if self.sweep_ is not None and self.sweep_.threshold == self.threshold_:
+            blocks.append(say("Θ comes from a sweep. {verdict}", verdict=self.sweep_.verdict()))
+        if self._refused:
+            template = "Rows that were farther than Θ from every cluster but met the cap of q = {q}: {count:,}."
+            blocks.append(say(template, q=self._run.cap, count=self._refused))
+        return tuple(blocks)

@@ -1,0 +1,163 @@
+"""Choosing Θ: count the clusters at every threshold, and look for a long stretch over which the count stands still."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from clusterlab.algorithms.sequential.clusters import COSINE, minkowski
+from clusterlab.algorithms.sequential.passes import bsas
+from clusterlab.algorithms.sequential.ruler import Ruler, work
+from clusterlab.core.checks import one_of
+from clusterlab.core.loops import chunks, core_loop
+from clusterlab.core.observations import Floats, Ints, Observations, observations
+from clusterlab.core.steps import Shown
+from clusterlab.core.tree import TIE
+from clusterlab.core.working import Sentence, Table, Working, say
+from clusterlab.measures.metrics import measure
+
+THRESHOLDS, ORDERS, SAMPLE = 100, 10, 500
+REAL_RATIO = 1.5  # a single cloud gives shorter plateaus by chance
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ThresholdSweep(Shown):
+    """What `threshold_sweep` found.
+
+    Attributes
+    ----------
+    has_plateau, n_clusters, threshold
+        Whether the widest plateau is wide enough to believe; its count, and its middle. Without one, the count is 1
+        and the threshold is large enough to give that.
+    table
+        The most frequent count, `clusters`, at each `threshold`.
+    plateaus
+        Each plateau's `clusters`, its ends `from` and `to`, and their `ratio` and `width`, widest first.
+    """
+
+    has_plateau: bool
+    n_clusters: int
+    threshold: float
+    table: pd.DataFrame
+    plateaus: pd.DataFrame
+    scale: str
+    needed: float  # the least ratio of a real plateau
+    rows: tuple[int, int]  # those that were swept, and all of them
+
+    def verdict(self) -> Sentence:
+        """The finding in one sentence."""
+        if not self.has_plateau:
+            template = "There is no plateau with ends in a ratio of {needed:g} or more, so no sign of separate groups."
+            return say(template, needed=self.needed)
+        best = self.plateaus.iloc[0]
+        template = "The count stays at {k} from Θ = {start} to {stop}, a ratio of {ratio:.2f}."
+        return say(template, k=self.n_clusters, start=best["from"], stop=best["to"], ratio=best["ratio"])
+
+    def working(self) -> Working:
+        template = "Threshold sweep: {k} clusters, at Θ = {at}" if self.has_plateau else "Threshold sweep: no plateau"
+        blocks: list[Any] = [self.verdict()]
+        if len(self.plateaus):
+            widest = self.plateaus.head(4).drop(columns="width" if self.scale == "log" else "ratio")
+            blocks.append(Table(widest, say("The widest stretches"), [(0, 0)] if self.has_plateau else []))
+        if self.rows[0] < self.rows[1]:
+            blocks.append(say("A random {some:,} of the {all:,} rows were swept.", some=self.rows[0], all=self.rows[1]))
+        return Working(say(template, k=self.n_clusters, at=self.threshold), tuple(blocks))
+
+
+def threshold_sweep(
+    X: Any,
+    *,
+    scale: str = "log",
+    metric: str = "euclidean",
+    p: float | None = None,
+    linkage: str = "mean",
+    random_state: Any = 0,
+) -> ThresholdSweep:
+    """Estimate the number of clusters, and a threshold Θ for BSAS, from the widest plateau of the count against Θ.
+
+    BSAS runs in ten random orders at each of 100 thresholds, from the smallest distance between different rows to
+    the largest. Counts of 1, or above half the rows, make no plateau. Of more than 500 rows, a random 500 are used.
+
+    Parameters
+    ----------
+    scale
+        `log` measures a plateau by the ratio of its ends. `linear` is the textbook's rule, with even steps and
+        widths, which favours the last plateau.
+    metric, p, linkage
+        As for `BSAS`.
+
+    Examples
+    --------
+    >>> threshold_sweep([0, 1, 2, 20, 21, 22, 40, 41, 42]).n_clusters
+    3
+    """
+    scale = one_of("scale", scale, ("log", "linear"))
+    return sweep(observations(X), Ruler.checked(metric, p, linkage), bsas, scale, random_state)
+
+
+def sweep(
+    data: Observations, ruler: Ruler, scheme: core_loop, scale: str, random_state: Any, cap: int | None = None
+) -> ThresholdSweep:
+    """The sweep of any scheme's first pass. Plateaus above the cap are ignored."""
+    rng = check_random_state(random_state)
+    rows = np.arange(len(data)) if len(data) <= SAMPLE else rng.choice(len(data), SAMPLE, replace=False)
+    sample = Observations(data.index[rows], data.header, ruler.points(data)[rows])
+    n, thresholds = len(sample), _thresholds(sample, ruler, scale)
+    X = ruler.near(sample.values[0], thresholds[0]).points(sample)
+    counts = np.empty((ORDERS, THRESHOLDS), dtype=np.int64)
+    for start, stop in chunks(ORDERS, "Sweeping", first=1):
+        for run in range(start, stop):
+            counts[run] = _counts(scheme, ruler, X, rng.permutation(n).astype(np.int64), thresholds)
+    table = pd.DataFrame({"threshold": thresholds, "clusters": [np.bincount(ten).argmax() for ten in counts.T]})
+    plateaus, needed = _plateaus(table, min(n // 2, cap or n)), REAL_RATIO
+    if len(plateaus) == 0 or plateaus["ratio"].iloc[0] < needed:
+        return ThresholdSweep(False, 1, _span(data, ruler), table, plateaus, scale, needed, (n, len(data)))
+    k, low, high = plateaus.iloc[0, :3]
+    middle = np.sqrt(low * high) if scale == "log" else (low + high) / 2
+    return ThresholdSweep(True, int(k), float(middle), table, plateaus, scale, needed, (n, len(data)))
+
+
+def _thresholds(sample: Observations, ruler: Ruler, scale: str) -> Floats:
+    """From the smallest distance between different rows to the largest; from half of it if they are the same."""
+    d = measure(sample, ruler.metric, ruler.p).condensed()
+    d = d[d > TIE * (1 if ruler.power == COSINE else d.max(initial=0))]
+    low, high = (d.min(), d.max()) if len(d) else (1.0, 1.0)
+    return (np.geomspace if scale == "log" else np.linspace)(high / 2 if low > 0.999 * high else low, high, THRESHOLDS)
+
+
+def _counts(scheme: core_loop, ruler: Ruler, X: Floats, order: Ints, thresholds: Floats) -> Ints:
+    """The number of clusters at each threshold, in one order.
+
+    Raising Θ changes no decision until it reaches the shortest gap that opened a cluster, so such runs are skipped.
+    """
+    counts, k, shortest = np.empty(len(thresholds), dtype=np.int64), 0, 0.0
+    for t, threshold in enumerate(thresholds):
+        if shortest <= (limit := threshold * (1 + TIE)):
+            C = ruler.clusters(X, len(X))
+            k = scheme.sized(work(C, len(X) // 2, len(X)) * 80)(C, 0, order, threshold, len(X))
+            shortest = C.gaps[C.gaps > limit].min()
+        counts[t] = k
+    return counts
+
+
+def _plateaus(table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The stretches of one count between 2 and `most`, widest first."""
+    thresholds, counts = table["threshold"].to_numpy(), table["clusters"].to_numpy()
+    first = np.flatnonzero(np.diff(counts, prepend=0))
+    last = np.append(first[1:], len(counts)) - 1
+    ranked = np.argsort(first - last, kind="stable")
+    ranked = ranked[((counts[first] > 1) & (counts[first] <= most) & (last > first))[ranked]]
+    low, high = thresholds[first[ranked]], thresholds[last[ranked]]
+    columns = {"clusters": counts[first[ranked]], "from": low, "to": high, "ratio": high / low, "width": high - low}
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(ranked) + 1, name="rank"))
+
+
+def _span(data: Observations, ruler: Ruler) -> float:
+    """A distance that no two rows exceed."""
+    if ruler.power == COSINE:
+        return 2.0
+    return float(minkowski(data.values.min(axis=0), data.values.max(axis=0), ruler.power)) or 1.0

@@ -1,0 +1,188 @@
+"""The sequential schemes: threshold circles and moving means, and the count of clusters against Θ."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.ticker import LogLocator, MaxNLocator
+
+from clusterlab.algorithms.sequential.base import Sequential
+from clusterlab.algorithms.sequential.clusters import COSINE, MEAN, NEAREST, UNPLACED
+from clusterlab.algorithms.sequential.point_step import PointStep
+from clusterlab.algorithms.sequential.refine_steps import MeansMergeStep, ReassignStep
+from clusterlab.algorithms.sequential.run import Run
+from clusterlab.algorithms.sequential.sweep import ThresholdSweep
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.render import plain
+from clusterlab.views.canvas import GREY, INK, canvas, colour, marker, plain_log_labels
+from clusterlab.views.figures.points import MAX_DRAWN, Plane, name_points, plane
+from clusterlab.views.registry import Choices, controls, draws
+
+__all__ = ["sweep", "thresholds"]
+
+MAX_NAMED, MAX_STYLED, MAX_BALLS = 16, 30, 300
+
+
+def _stage(ax: Axes, run: Run, labels: Ints) -> Plane:
+    """The rows, hollow until they are placed, on axes that are the same at every step."""
+    flat = plane(run.data)
+    every = 1 + len(labels) // MAX_DRAWN
+    xy, labels, size = flat.xy[::every], labels[::every], float(np.clip(55 / np.sqrt(len(labels)), 2, 9))
+    ax.plot(*xy[labels == UNPLACED].T, "o", color=GREY, markerfacecolor="none", markersize=size * 0.8)
+    groups = np.unique(labels[labels != UNPLACED])
+    if len(groups) > MAX_STYLED:
+        placed = labels != UNPLACED
+        colours = np.array([to_rgba(colour(j)) for j in groups])[np.searchsorted(groups, labels[placed])]
+        ax.scatter(xy[placed, 0], xy[placed, 1], c=colours, s=size**2, linewidths=0)
+    else:
+        for j in groups:
+            ax.plot(*xy[labels == j].T, marker(j), color=colour(j), markersize=size, markeredgewidth=0)
+    span = np.ptp(flat.xy, axis=0)
+    to_scale = span.min() > 0.1 * span.max()
+    size_of = np.full(2, span.max()) if to_scale else np.where(span > 0, span, 2.0)
+    margin = np.clip(0.6 * run.high, 0.1 * size_of, 0.25 * size_of)
+    ax.update_datalim([flat.xy.min(axis=0) - margin, flat.xy.max(axis=0) + margin])
+    ax.margins(0)
+    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
+    ax.set_aspect("equal" if to_scale else "auto", "datalim")
+    ax.locator_params(nbins=5)
+    if not flat.titles[1]:
+        ax.set(ylim=(-1, 1), yticks=[])
+    if len(flat.xy) <= MAX_NAMED:
+        name_points(ax, flat.xy, flat.names)
+    return flat
+
+
+def _balls(ax: Axes, run: Run, centres: Floats, labels: Any, radius: float, fill: float, line: Any = "-") -> None:
+    """The region within a radius of each centre: an interval on a line, and the metric's own ball in a plane.
+
+    Of more variables, only the Euclidean ball is drawn, because only its shadow is the same from every side.
+    """
+    p, variables = run.ruler.power, len(run.data.header)
+    if p == COSINE or (variables > 2 and p != 2) or not 0 < len(centres) <= MAX_BALLS:
+        return
+    if variables == 1:
+        outline = np.array([(-radius, -0.3), (radius, -0.3), (radius, 0.3), (-radius, 0.3)])
+    else:
+        angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+        outline = np.column_stack([np.cos(angles), np.sin(angles)])
+        outline /= np.abs(outline).max(axis=1, keepdims=True)
+        outline *= radius / np.linalg.norm(outline, ord=p, axis=1, keepdims=True)
+    edges = [colour(j) for j in labels]
+    style: dict[str, Any] = {"edgecolors": edges, "facecolors": [to_rgba(edge, fill) for edge in edges], "zorder": 1}
+    ax.add_collection(PolyCollection(centres[:, None] + outline, linestyles=line, **style), autolim=False)
+
+
+def _reach(ax: Axes, run: Run, flat: Plane, labels: Ints, means: Floats) -> None:
+    """Where a new row would join a cluster, and for TTSAS where it would wait."""
+    if run.ruler.linkage == MEAN:
+        _balls(ax, run, means, range(len(means)), run.low, 0.09)
+        if run.high > run.low:
+            _balls(ax, run, means, range(len(means)), run.high, 0, "--")
+    elif run.ruler.linkage == NEAREST:
+        _balls(ax, run, flat.xy[labels != UNPLACED], labels[labels != UNPLACED], run.low, 0.07, ":")
+
+
+def _means(ax: Axes, means: Floats) -> None:
+    colours = [colour(j) for j in range(len(means))] if len(means) <= MAX_BALLS else INK
+    size = 130 if len(means) <= MAX_STYLED else 25
+    ax.scatter(means[:, 0], means[:, 1], s=size, c=colours, marker="X", edgecolors=INK, linewidths=1, zorder=4)
+
+
+def _ring(ax: Axes, xy: Floats) -> None:
+    ax.plot(*xy.T, "o", color=INK, markerfacecolor="none", markersize=17, markeredgewidth=1.5, zorder=5)
+
+
+@draws(PointStep, size=(5.2, 4.4))
+def point_step(step: PointStep, model: Any, ax: Axes) -> None:
+    """The row in a ring, a line to the mean that it was measured against, and that mean's path so far."""
+    run = step.run
+    with canvas(
+        ax, f"Clusters so far: {len(step.new_means)}. Hollow points are not placed yet, and crosses are means."
+    ):
+        flat = _stage(ax, run, step.labels)
+        means, x = flat.project(step.new_means), flat.xy[[step.row]]
+        _reach(ax, run, flat, step.labels, means)
+        if step.nearest and run.ruler.linkage == MEAN:
+            old = flat.project(step.old_means[step.j])
+            ax.plot(*np.vstack([old, x]).T, color=INK, linewidth=1.2, linestyle="--", zorder=3)
+            if step.action == "join":
+                _balls(ax, run, old, [step.j], run.low, 0, ":")
+                ax.plot(*np.vstack([old, means[step.j]]).T, color=colour(step.j), linewidth=4, zorder=3)
+        _means(ax, means)
+        _ring(ax, x)
+
+
+@draws(MeansMergeStep, ReassignStep, size=(5.2, 4.4))
+def repair_step(step: MeansMergeStep | ReassignStep, model: Any, ax: Axes) -> None:
+    """The repaired clusters, with the two means that merged joined by a line, or the rows that moved in rings."""
+    with canvas(ax, f"Clusters after the repair: {len(step.after)}. Crosses are their means."):
+        flat = _stage(ax, step.run, step.labels)
+        _means(ax, flat.project(step.after.to_numpy()))
+        if isinstance(step, MeansMergeStep):
+            old = flat.project(step.before.to_numpy()[[step.i, step.j]])
+            ax.plot(*old.T, "X--", color=GREY, markersize=11, linewidth=1.5, zorder=3)
+        elif len(step.moved) <= MAX_BALLS:
+            _ring(ax, flat.xy[step.moved])
+
+
+def thresholds(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw a fitted BSAS, MBSAS or TTSAS: its clusters, their means (crosses) and the reach Θ round each."""
+    if not isinstance(model, Sequential):
+        raise ValueError(f"plot.thresholds draws a BSAS, MBSAS or TTSAS, not a {type(model).__name__}.")
+    headline = plain(model.summary().working().title)  # type: ignore[arg-type]
+    with canvas(ax, f"{headline}. A cross marks each mean, and an outline the reach of the threshold.") as ax:
+        flat = _stage(ax, model._run, model.labels_)
+        means = flat.project(model.cluster_centers_)
+        _reach(ax, model._run, flat, model.labels_, means)
+        _means(ax, means)
+        ax.set_title(title)
+    return ax
+
+
+def sweep(result: ThresholdSweep, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw a `threshold_sweep`: the number of clusters against Θ, with the widest plateaus marked."""
+    if not isinstance(result, ThresholdSweep):
+        raise ValueError(f"plot.sweep draws the result of threshold_sweep(table), not a {type(result).__name__}.")
+    with canvas(ax, f"The number of clusters falls as the threshold grows. {plain(result.verdict())}") as ax:
+        ax.plot(result.table["threshold"], result.table["clusters"], color=INK, drawstyle="steps-mid", linewidth=1.5)
+        for rank, (k, low, high, *_) in enumerate(result.plateaus.head(3).to_numpy()):
+            chosen = rank == 0 and result.has_plateau
+            ink = colour(1) if chosen else GREY
+            ax.plot([low, high], [k, k], color=ink, linewidth=7, solid_capstyle="butt", zorder=1)
+            if chosen:
+                ax.axvspan(low, high, color=ink, alpha=0.1, linewidth=0)
+                above: dict[str, Any] = {"xytext": (0, 9), "textcoords": "offset points", "ha": "center"}
+                ax.annotate(f"k = {k:.0f}", (result.threshold, k), color=ink, weight="bold", **above)
+        if not result.has_plateau:
+            ax.text(0.97, 0.95, "no plateau", transform=ax.transAxes, ha="right", va="top", color=INK)
+        ax.set(xscale=result.scale, yscale="log", xlabel="threshold Θ", ylabel="number of clusters", title=title)
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        plain_log_labels(ax.yaxis)
+        ends = result.table["threshold"].iloc[[0, -1]].to_numpy()
+        if result.scale == "log":
+            few = MaxNLocator(4) if ends[1] < 10 * ends[0] else LogLocator(subs=(1, 3))
+            ax.xaxis.set_major_locator(few if ends[1] < 1e3 * ends[0] else LogLocator(numticks=6))
+            plain_log_labels(ax.xaxis)
+    return ax
+
+
+def _around(value: float) -> list[float]:
+    """Round values from a quarter of the given one to three times it."""
+    return sorted({float(f"{x:.2g}") for x in value * np.geomspace(1 / 4, 3, 25)})
+
+
+@controls(Sequential)
+def sequential_controls(model: Any) -> Choices:
+    run, choices = model._run, dict[str, Any]()
+    if run.scheme == "TTSAS":
+        choices |= {"low": _around(run.low), "high": _around(run.high)}
+    else:
+        choices |= {"threshold": _around(run.high), "max_clusters": [None, *range(1, 11)]}
+    if isinstance(model.order, str | tuple):
+        choices["order"] = ["given", "reversed", "random"]
+    return choices
