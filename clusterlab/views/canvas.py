@@ -65,7 +65,7 @@ def font_families() -> list[str]:
     """DejaVu Sans, then the bundled Chinese font, then any installed one for rarer characters."""
     for weight in (400, 700):  # the one font serves for bold too
         entry = font_manager.FontEntry(
-            str(data_path("fonts/hanzi.otf")), "Clusterlab Hanzi", weight=weight, size="scalable"
+            fname=str(data_path("fonts/hanzi.otf")), name="Clusterlab Hanzi", weight=weight, size="scalable"
         )
         font_manager.fontManager.ttflist.append(entry)
     installed = set(font_manager.get_font_names())

@@ -59,7 +59,7 @@ def unit_ball(p: float = 2, *, ax: Axes | None = None) -> Axes:
     name = "∞" if np.isinf(p) else f"{p:g}"
     with canvas(ax, f"The points at distance 1 from the origin when p is {name}.", (4.4, 4.2)) as ax:
         for order in (1, 2, np.inf):
-            ax.plot(*(CIRCLE / np.linalg.norm(CIRCLE, order, axis=1, keepdims=True)).T, color=FAINT, linewidth=1)
+            ax.plot(*(CIRCLE / np.linalg.norm(CIRCLE, order, axis=1, keepdims=True)).T, color=FAINT, linewidth=1, zorder=0)
         x, y = (CIRCLE / np.linalg.norm(CIRCLE, p, axis=1, keepdims=True)).T
         ax.fill(x, y, facecolor=(colour(0), 0.15), edgecolor=colour(0), linewidth=3)
         ax.plot(0, 0, "o", color=INK)
@@ -90,7 +90,7 @@ def equal_distances(
         for radius in radii:
             curve = flat.xy.mean(axis=0) + radius * CIRCLE @ stretch
             ax.plot(*curve.T, color=colour(0), linewidth=1.3)
-            ax.text(*curve[curve[:, 1].argmax()], f"{radius:g}", color=colour(0), ha="center", va="bottom")
+            ax.text(*curve[curve[:, 0].argmin()], f"{radius:g} ", color=colour(0), ha="right", va="center")
         for name in mark:
             x, y = flat.xy[data.names.index(name)]
             ax.plot(x, y, "o", color=colour(1), markersize=11)

@@ -123,7 +123,7 @@ def name_points(ax: Axes, xy: Floats, names: list[str]) -> None:
     taken = [(*spot, 3.0, 3.0) for spot in spots]  # boxes, as a centre and two half-widths, in points
     for point, spot, name in zip(xy, spots, map(short, names), strict=True):
         half = np.array([0.3 * size * len(name.encode("gb18030")), 0.55 * size])
-        for side in np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]):
+        for side in np.array([(0, 1), (0, -1), (1, 0), (-1, 0)]):
             offset, boxes = side * (half + 5), np.array(taken)
             if (np.abs(spot + offset - boxes[:, :2]) >= half + boxes[:, 2:]).any(axis=1).all():
                 taken.append((*(spot + offset), *half))

@@ -84,7 +84,7 @@ def draw_tree(ax: Axes, layout: Layout, built: range, horizontal: bool = False, 
     if elbows:
         lines, colours, widths = zip(*elbows, strict=True)
         ax.add_collection(LineCollection([line[:, order] for line in lines], colors=colours, linewidths=widths), False)
-    top, count = max(layout.y.values()) * 1.06 or 1, len(layout.tips)
+    top, count = max(layout.y.values()) * (1.2 if len(layout.tree.inversions) else 1.06) or 1, len(layout.tips)
     if horizontal:
         ax.set(xlim=(0, top), ylim=(count - 0.4, -0.6), xlabel="height of the merge")
     else:
@@ -120,11 +120,11 @@ def _label_heights(ax: Axes, layout: Layout, built: range, horizontal: bool, gro
         return
     for merge in (m for m in layout.merges if m in built):
         height, gap = tree.heights[merge], min(layout.last[child] for child in tree.children[merge]) + 0.5
-        name = group_name(tree.n_leaves + merge) if groups and tree.n_leaves <= 8 else ""
-        side = -1 if height > 0.13 * top else 1  # a low bar has no room under it
+        name = group_name(tree.n_leaves + merge) if groups and tree.n_leaves <= 8 and not horizontal else ""
+        side = -1 if height > 0.13 * top and merge + 1 not in tree.inversions else 1  # under the bar, if there is room
         if horizontal:
             place: dict[str, Any] = {"xy": (height, gap), "xytext": (4 * side, 0), "va": "center"}
-            place |= {"ha": "right" if side < 0 else "left", "text": f"{name} {number(height)}".strip()}
+            place |= {"ha": "right" if side < 0 else "left", "text": number(height)}
         else:
             place = {"xy": (gap, height), "xytext": (0, 4 * side), "va": "top" if side < 0 else "bottom"}
             place |= {"ha": "center", "text": f"{name}\n{number(height)}".strip()}
@@ -162,7 +162,7 @@ def dendrogram(
     built = range(tree.n_leaves - 1 if merges is None else whole_number("merges", merges, 0))
     alt = f"A dendrogram of {tree.n_leaves:,} rows, coloured by cluster ({labels.max() + 1} of them). {title}".strip()
     count = min(len(layout.tips), MAX_NAMED)
-    with canvas(ax, alt, (7, max(3.5, 1 + 0.2 * count)) if horizontal else (max(7, 2 + 0.25 * count), 4.4)) as ax:
+    with canvas(ax, alt, (7, max(3.5, 1 + 0.2 * count)) if horizontal else (max(7, 2 + 0.25 * count), 4.4 if count <= 12 else 5)) as ax:
         draw_tree(ax, layout, built, horizontal)
         _label_tips(ax, layout, model.data_.names, horizontal)
         _label_heights(ax, layout, built, horizontal, groups=not isinstance(model, Divisive))
