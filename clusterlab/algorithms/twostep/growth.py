@@ -1,0 +1,123 @@
+"""Step one: a single pass over the rows, with a rebuild whenever the tree is full, and noise set aside."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from clusterlab.algorithms.twostep.summaries import N, Ruler
+from clusterlab.algorithms.twostep.tree import ENTRIES, LEFT_OUT, SPARE, Tree, insert, sibling_gaps
+from clusterlab.core.observations import Floats, Ints
+
+GROWTH = 2.0  # the least factor by which a rebuild raises the threshold
+ROOMY = 0.75  # if setting noise aside leaves the tree no fuller than this, the threshold stays
+MOST_ASIDE = 0.1  # of the rows, however many of the entries are small
+BLOCK = 200_000  # numbers in the CFs of the rows that are prepared at once
+
+
+@dataclass(frozen=True)
+class Sifting:
+    """What noise handling did: the largest entry's size, and the entries and rows set aside and still aside."""
+
+    largest: int
+    entries: int
+    rows: int
+    entries_left: int
+    rows_left: int
+
+
+@dataclass(frozen=True)
+class Rebuild:
+    """What a rebuild did. Each of its `raises` holds the old threshold, the median gap and the new threshold."""
+
+    entries_before: int
+    entries_after: int
+    raises: tuple[tuple[float, float, float], ...]
+    sifting: Sifting | None
+
+
+@dataclass(eq=False)
+class Growth:
+    """A tree on its way through the rows. `work` is the size of the whole job, which says how the loops run."""
+
+    ruler: Ruler
+    limit: int
+    noise: float | None
+    work: float
+    tree: Tree
+    aside: Floats
+    threshold: float = 0.0
+    read: int = 0
+    rebuilds: dict[int, Rebuild] = field(default_factory=dict)  # by the row that filled the tree
+
+    def copy(self) -> Growth:
+        return copy.deepcopy(self)
+
+    def plant(self, entries: Floats, threshold: float = 0.0, joins: int = 0) -> None:
+        """Start a new tree from old entries, of which at most `joins` may join another."""
+        tree = self.tree = Tree.empty(max(self.limit, len(entries)) + 1, entries.shape[1])
+        unlimited, tree.state[SPARE] = tree.state[SPARE], joins
+        self.insert(entries, threshold, len(entries))
+        tree.state[SPARE] = unlimited
+
+    def insert(self, cf: Floats, threshold: float, limit: int, grow: bool = True) -> Ints:
+        """Pass CFs down the tree until it is over the limit. Returns what became of each one that was read."""
+        fates = np.empty(len(cf), np.int64)
+        return fates[: insert.sized(self.work)(self.tree, cf, self.ruler, threshold, limit, grow, fates)]
+
+    def advance(self, rows: Callable[[int, int], Floats], stop: int) -> list[Ints]:
+        """Read on as far as row `stop`. `rows(start, stop)` gives their CFs. Returns their fates, in pieces."""
+        fates = []
+        while self.read < stop:
+            block = rows(self.read, min(stop, self.read + 1 + BLOCK // self.tree.cf.shape[1]))
+            while len(block):
+                fates.append(self.insert(block, self.threshold, self.limit))
+                block, self.read = block[len(fates[-1]) :], self.read + len(fates[-1])
+                if self.tree.state[ENTRIES] > self.limit:
+                    self.rebuilds[self.read - 1] = self.rebuild()
+        return fates
+
+    def gaps(self) -> Floats:
+        gaps = np.full(len(self.tree.entries), np.inf)
+        sibling_gaps.sized(self.work)(self.tree, self.ruler, gaps)
+        return gaps
+
+    def rebuild(self) -> Rebuild:
+        """Make room: put the entries into a new tree under a larger threshold. At least half of them stay."""
+        before, largest, raises = len(self.tree.entries), self.set_aside(), list[tuple[float, float, float]]()
+        while len(self.tree.entries) > self.limit * (1 if raises else ROOMY):
+            old, gaps = self.threshold, self.gaps()
+            median = float(np.median(gaps[gaps > 0])) if gaps.any() else np.finfo(float).tiny
+            self.threshold = max(GROWTH * old, median * (1 + 1e-6))
+            raises.append((old, median, self.threshold))
+            self.plant(self.tree.entries, self.threshold, len(gaps) - (self.limit + 1) // 2)
+        sifting = self.take_back(largest)
+        return Rebuild(before, len(self.tree.entries), tuple(raises), sifting)
+
+    def set_aside(self) -> int:
+        """Judge all the entries afresh, and keep the small ones out of the tree. Returns the largest one's size."""
+        if not self.noise:
+            return 0
+        entries = np.vstack([self.tree.entries, self.aside])
+        n, gaps = entries[:, N], np.append(self.gaps(), np.full(len(self.aside), np.inf))
+        order = np.lexsort((-gaps, n))  # the smallest first, and of those the most isolated
+        small = np.zeros(len(n), dtype=bool)
+        small[order] = (n[order] < self.noise * n.max()) & (np.cumsum(n[order]) <= MOST_ASIDE * n.sum())
+        self.aside = entries[small]
+        self.plant(entries[~small])
+        return int(n.max())
+
+    def take_back(self, largest: int) -> Sifting | None:
+        """Return the entries that fit into the tree without making it grow."""
+        if not self.noise:
+            return None
+        aside = self.aside
+        self.aside = left = aside[self.insert(aside, self.threshold, self.limit, grow=False) == LEFT_OUT]
+        return Sifting(largest, len(aside), int(aside[:, N].sum()), len(left), int(left[:, N].sum()))
+
+    def finish(self) -> Sifting | None:
+        """Look for noise once more, at the end of the pass."""
+        return self.take_back(self.set_aside())

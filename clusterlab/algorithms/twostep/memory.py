@@ -1,0 +1,132 @@
+"""What a model remembers of the rows it has read, and one pass that adds more to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.algorithms.twostep.growth import Growth, Rebuild, Sifting
+from clusterlab.algorithms.twostep.summaries import N, Ruler, packed, parts, pooled
+from clusterlab.algorithms.twostep.tree import Tree
+from clusterlab.algorithms.twostep.variables import Rows, Variables
+from clusterlab.core.loops import chunks
+from clusterlab.core.observations import LARGEST, Floats, Ints
+
+IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
+FEWEST_ENTRIES = 10  # that a tree has room for when noise handling shrinks it
+MOST_REMEMBERED = 8_192  # entries that were set aside, kept in case later chunks vindicate them
+WILD = 10  # standard deviations, beyond which an entry that was set aside has no say in S²
+PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """The CF of all the rows and their range; the tree's entries and those set aside; how many rows were distinct."""
+
+    variables: Variables
+    total: Floats
+    low: Floats
+    high: Floats
+    entries: Floats
+    aside: Floats
+    distinct: int
+
+    @cached_property
+    def w(self) -> Floats:
+        """1/S² for step two. A wild outlier would inflate S² until the clusters vanished, so it is left out."""
+        overall = inverse_variances(self.total, len(self.low))
+        if not len(self.aside):
+            return overall
+        p, kept = len(overall), pooled(self.entries, overall)
+        z2 = (parts(self.aside, p)[1] - parts(kept, p)[1]) ** 2 * inverse_variances(kept, p)
+        tame = inverse_variances(pooled(np.vstack([kept, self.aside[z2.max(1, initial=0) < WILD**2]]), overall), p)
+        return np.where(tame > 0, tame, overall)
+
+
+def inverse_variances(cf: Floats, p: int) -> Floats:
+    """1/S² with the divisor n − 1, and 0 for a variable that is constant."""
+    squares = parts(cf, p)[2]
+    return np.divide(cf[N] - 1, squares, out=np.zeros(p), where=squares > 0)
+
+
+def rescored(cf: Floats, w: Floats) -> Floats:
+    """The same CFs, with ξ under other variances."""
+    return packed(*parts(cf, len(w)), w)
+
+
+def summary_of(rows: Rows, variables: Variables) -> Floats:
+    """The CF of some complete rows, with its ξ left at 0."""
+    mean = rows.values[0] + np.einsum("iv->v", rows.values - rows.values[0]) / len(rows)
+    deviations = rows.values - mean
+    counts = [
+        np.bincount(codes, minlength=len(known))
+        for codes, known in zip(rows.codes.T, variables.categories.values(), strict=True)
+    ]
+    return np.concatenate([[len(rows), 0], mean, np.einsum("iv,iv->v", deviations, deviations), *counts])
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """The record of one pass: how the tree stood at its start, the order of the rows, and what became of each."""
+
+    start: Growth
+    order: Ints
+    fates: Ints
+    rebuilds: dict[int, Rebuild]
+    sifting: Sifting | None
+
+
+def one_pass(
+    old: Memory | None, variables: Variables, rows: Rows, euclidean: bool, noise: float | None, limit: int, k: int
+) -> tuple[Memory, Pass]:
+    """Read the complete rows into a tree of at most `limit` entries, which starts from what `old` remembers."""
+    order, p = rows.complete, len(variables.origin)
+    if len(order) > max(IN_ORDER, limit) or (noise and len(order) > IN_ORDER):
+        order = order[np.random.RandomState(0).permutation(len(order))]  # a stream that NumPy never changes
+    rows, none = rows[order], np.empty((0, variables.width))
+    columns = np.ascontiguousarray(rows.values.T)
+    total, low, high = summary_of(rows, variables), columns.min(axis=1), columns.max(axis=1)
+    entries, aside, distinct = none, none, _distinct(rows) if noise else len(rows)
+    if old is not None:
+        before, entries, aside = (variables.widened(cf, old.variables) for cf in (old.total, old.entries, old.aside))
+        total, distinct = pooled(np.vstack([before, total]), np.zeros(p)), distinct + old.distinct
+        low, high = np.minimum(low, old.low), np.maximum(high, old.high)
+    for v in np.flatnonzero((high > low) & (high - low < 1 / LARGEST))[:1]:
+        raise ValueError(f"The values of {variables.continuous[v]!r} differ too little to square. Change their unit.")
+    if noise:  # a small entry stands out only where the others hold several rows each
+        limit = min(limit, max(distinct // 10, FEWEST_ENTRIES, 2 * k))
+    else:
+        entries, aside = np.vstack([entries, aside]), none
+    w, work = inverse_variances(total, p), _work(len(rows), len(entries), limit, variables.width)
+    limit = min(limit, len(rows) + len(entries) + len(aside))
+    start = Growth(Ruler(w, euclidean), limit, noise, work, Tree.empty(0, 0), rescored(aside, w))
+    start.plant(rescored(entries, w))
+    growth, fates = start.copy(), []
+    for _, stop in chunks(len(rows), "Growing the tree", first=1024):
+        fates += growth.advance(lambda a, b: variables.summaries(rows[a:b]), stop)
+    sifting = growth.finish()
+    memory = Memory(variables, total, low, high, growth.tree.entries.copy(), growth.aside, distinct)
+    record = Pass(start, order, np.concatenate(fates).astype(np.int8), growth.rebuilds, sifting)
+    return _trimmed(memory), record
+
+
+def _trimmed(memory: Memory) -> Memory:
+    """Forget all but the largest of the entries that were set aside, so that memory stays bounded."""
+    return replace(
+        memory, aside=memory.aside[np.sort(np.argsort(-memory.aside[:, N], kind="stable")[:MOST_REMEMBERED])]
+    )
+
+
+def _distinct(rows: Rows) -> int:
+    table = pd.DataFrame(np.hstack([rows.values, rows.codes]))
+    return pd.util.hash_pandas_object(table, index=False).nunique()
+
+
+def _work(rows: int, entries: int, limit: int, width: int) -> float:
+    """About how many microseconds the interpreter would take over both steps, scaled by PATIENCE."""
+    held = min(rows + entries, limit)
+    rebuilding = 6 * limit if rows + entries > limit else 0
+    return ((rows + entries + 2 * rebuilding) * 120 + held**2 * width / 60) / PATIENCE

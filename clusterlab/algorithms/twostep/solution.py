@@ -1,0 +1,114 @@
+"""The finished clusters, how they come out of the merges, and how a row is assigned to one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import xlogy
+
+from clusterlab.algorithms.twostep.choosing import auto_clustering, information_criterion, parameter_count
+from clusterlab.algorithms.twostep.summaries import XI, N, Ruler, distance, parts, pooled
+from clusterlab.algorithms.twostep.variables import Rows, Variables
+from clusterlab.core.labels import NOISE
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.tree import MergeTree
+
+RADII = 3  # under Euclidean distance, a row this many root-mean-square radii from its cluster is noise
+BLOCK = 32_768  # numbers that are worked on at once, few enough to stay in the processor's cache
+
+
+def node_summary(entries: Floats, merges: MergeTree, node: int, w: Floats) -> Floats:
+    """The CF of the entries under a node of the merge tree."""
+    return pooled(entries[merges.members(node)], w)
+
+
+def parameters_of(variables: Variables, w: Floats) -> int:
+    """m, which counts no constant variable."""
+    return parameter_count(int(np.count_nonzero(w)), [len(known) for known in variables.categories.values()])
+
+
+def top_of_tree(
+    entries: Floats, merges: MergeTree, ruler: Ruler, m: int, criterion: str, most: int
+) -> tuple[Floats, Floats]:
+    """The criterion for 1 to `most` clusters, and the smallest distance among 2 to `most` + 1 of them."""
+    different = 1 + int(np.count_nonzero(merges.heights))
+    totals, smallest = [pooled(entries, ruler.w)[XI]], []
+    for pair in merges.children[::-1][: min(most, different - 1)]:
+        a, b = (node_summary(entries, merges, node, ruler.w) for node in pair)
+        totals.append(totals[-1] + distance(a, b, ruler._replace(euclidean=False)))
+        smallest.append(distance(a, b, ruler))
+    if different <= most and different < entries[:, N].sum() and not entries[:, XI].any():
+        smallest.append(0.0)  # the next split would only part identical rows
+    k = np.arange(1, min(most, different) + 1)
+    return information_criterion(np.array(totals[:most]), k, m, entries[:, N].sum(), criterion), np.array(smallest)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """All that `predict` needs: each cluster's CF after merging, the ruler, and the range of each variable."""
+
+    variables: Variables
+    ruler: Ruler
+    low: Floats
+    high: Floats
+    clusters: Floats
+    has_noise: bool
+    criterion: str
+    criteria: Floats
+    smallest: Floats
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return auto_clustering(self.criteria, self.smallest)
+
+    @cached_property
+    def _category_costs(self) -> list[Floats]:
+        """For each variable, what a row of each category adds to n × entropy in each cluster; 0 if it has none."""
+        n, _, _, counts = parts(self.clusters, len(self.low))
+        costs = (xlogy(n + 1, n + 1) - xlogy(n, n)) - (xlogy(counts + 1, counts + 1) - xlogy(counts, counts))
+        return [np.pad(costs[:, cells], ((0, 0), (0, 2))) for cells in self.variables.cells.values()]
+
+    def distances(self, rows: Rows) -> Floats:
+        """d(cluster, row), with a line for each cluster. It is a sum over variables, so a missing one is skipped."""
+        n, means, squares, _ = parts(self.clusters, len(self.low))
+        d, w = np.zeros((len(n), len(rows))), self.ruler.w
+        for v in np.flatnonzero(w):
+            values = np.ascontiguousarray(rows.values[:, v])
+            term = (values - means[:, [v]]) ** 2 * w[v]
+            if not self.ruler.euclidean:
+                own = squares[:, [v]] * w[v]
+                term = np.log1p(own / (n + 1) + term * (n / (n + 1) ** 2)) * ((n + 1) / 2) - n / 2 * np.log1p(own / n)
+            term[:, np.isnan(values)] = 0
+            d += term
+        for codes, costs in zip(rows.codes.T, self._category_costs, strict=True):
+            d += costs.take(codes, axis=1)
+        return np.sqrt(d) if self.ruler.euclidean else d
+
+    def cut_offs(self, rows: Rows, labels: Ints) -> Floats:
+        """The distance at which each row would be noise, counting only the variables that it has."""
+        has, w = ~np.isnan(rows.values), self.ruler.w
+        if self.ruler.euclidean:
+            n, _, squares, _ = parts(self.clusters, len(w))
+            own, overall = has @ (squares * w / n).T, has @ (squares.sum(axis=0) * w / n.sum())
+            return RADII * np.sqrt(np.maximum(own[np.arange(len(rows)), labels], overall))
+        ranges = np.log((self.high - self.low) * np.sqrt(w), where=w > 0, out=np.zeros(len(w)))
+        return has @ ranges + (rows.codes >= 0) @ np.log([len(known) for known in self.variables.categories.values()])
+
+    def assign(self, rows: Rows, incomplete: bool) -> Ints:
+        """Each row's nearest cluster, or -1 for noise, for a row with nothing to go by and, unless asked, for gaps."""
+        labels, size = np.empty(len(rows), np.int64), 1 + BLOCK // len(self.clusters)
+        for start in range(0, len(rows), size):
+            block = rows[start : start + size]
+            d = self.distances(block).astype(np.float32)  # as in the tree, ties are not left to rounding
+            nearest = d.argmin(axis=0)
+            if self.has_noise:
+                nearest[d.min(axis=0) > self.cut_offs(block, nearest) * (1 + 1e-6)] = NOISE
+            labels[start : start + size] = nearest
+        if len(rows.complete) < len(rows) or (rows.codes < 0).any():
+            labels[np.isnan(rows.values).all(axis=1) & (rows.codes < 0).all(axis=1)] = NOISE
+            if not incomplete:
+                labels[np.delete(np.arange(len(rows)), rows.complete)] = NOISE
+        return labels

@@ -1,0 +1,151 @@
+"""Cluster features (CF, 聚类特征), their log-likelihood ξ, and the distance between two of them.
+
+A CF is one flat array: the count n, its ξ, then p means, p sums of squared deviations, and a count for each category
+of each categorical variable. A stack of CFs has one in each row, and the functions here take either. Means and squares
+are in the table's own units. `w` holds 1/S² for each continuous variable, which standardizes them.
+
+>>> w = np.array([1.0])
+>>> a, b = of_rows([[0.0], [0.0]], [[1, 0], [0, 1]])  # two rows that differ in their category only
+>>> round(float(log_likelihood_distance(a, b, w)), 4)  # 2 ln 2
+1.3863
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import entr
+
+from clusterlab.core.loops import compiled_as, fast_sums, helper
+from clusterlab.core.observations import Floats, Ints
+
+N, XI, MEANS = 0, 1, 2  # places in a CF
+LOGS = np.log(np.maximum(np.arange(2**16), 1))  # counts are whole numbers, so most of their logarithms are looked up
+
+
+class Ruler(NamedTuple):
+    """How to measure: 1/S² for each continuous variable (0 for a constant one), and which of the two distances."""
+
+    w: Floats
+    euclidean: bool
+
+
+def parts(cf: Floats, p: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """The count (as a column), means, sums of squares and category counts of CFs with p continuous variables."""
+    return cf[..., :1], cf[..., MEANS : MEANS + p], cf[..., MEANS + p : MEANS + 2 * p], cf[..., MEANS + 2 * p :]
+
+
+def xi(n: Any, variances: Any, counts: Any) -> Any:
+    """ξ = −n (Σ ½ ln(1 + s²) + Σ entropy). `variances` are the s² of z-scores; `counts` lists every category's rows.
+
+    >>> round(float(xi(2, [0.25], [1, 1])), 4)
+    -1.6094
+    """
+    spread = np.log1p(variances).sum(axis=-1) / 2
+    entropy = entr(counts / np.asarray(n)[..., None]).sum(axis=-1)  # entr(q) is −q ln q
+    return -n * (spread + entropy)
+
+
+def packed(n: Floats, means: Floats, squares: Floats, counts: Floats, w: Floats) -> Floats:
+    """CFs made of their parts, with ξ worked out."""
+    return np.concatenate([n, xi(n[..., 0], squares * w / n, counts)[..., None], means, squares, counts], axis=-1)
+
+
+def of_rows(values: Any, indicators: Any) -> Floats:
+    """A CF for each row, from its continuous values and its 0/1 indicators of the categories. Its ξ is 0."""
+    values = np.asarray(values, dtype=float)
+    return np.hstack([np.tile([1.0, 0.0], (len(values), 1)), values, np.zeros_like(values), indicators])
+
+
+def merged(a: Floats, b: Floats, w: Floats) -> Floats:
+    """The CF of two groups together, from their CFs alone."""
+    (n_a, means_a, squares_a, counts_a), (n_b, means_b, squares_b, counts_b) = parts(a, len(w)), parts(b, len(w))
+    n, gap = n_a + n_b, means_b - means_a
+    shift = gap * (n_b / n)
+    return packed(n, means_a + shift, squares_a + squares_b + n_a * shift * gap, counts_a + counts_b, w)
+
+
+def pooled(cf: Floats, w: Floats) -> Floats:
+    """The CF of a whole stack together."""
+    n, means, squares, counts = parts(cf, len(w))
+    mean = means[0] + (n * (means - means[0])).sum(axis=0) / n.sum()  # exact if all the means are equal
+    return packed(n.sum(axis=0), mean, (squares + n * (means - mean) ** 2).sum(axis=0), counts.sum(axis=0), w)
+
+
+def log_likelihood_distance(a: Floats, b: Floats, w: Floats) -> Any:
+    """d = ξ(a) + ξ(b) − ξ(a and b together): the log-likelihood that is lost by merging."""
+    return a[..., XI] + b[..., XI] - merged(a, b, w)[..., XI]
+
+
+def distance(a: Floats, b: Floats, ruler: Ruler) -> Any:
+    """The log-likelihood distance, or the Euclidean distance between the standardized centres."""
+    if not ruler.euclidean:
+        return log_likelihood_distance(a, b, ruler.w)
+    centre = slice(MEANS, MEANS + len(ruler.w))
+    return np.sqrt((a[..., centre] - b[..., centre]) ** 2 @ ruler.w)
+
+
+# What the core loops call. Compiled, they take one number at a time, since making arrays costs more than the sums.
+
+
+@helper
+def _log(count: float) -> float:
+    return LOGS[int(count)] if count < len(LOGS) else math.log(count)
+
+
+@fast_sums
+def _merged_xi(cf: Floats, i: int, x: Floats, w: Floats) -> float:
+    p, n = len(w), cf[i, N] + x[N]
+    share, per_row, logs, excess = cf[i, N] * x[N] / n, 1 / n, 0.0, 0.0
+    for v in range(p):  # 1 + excess is the product of the (1 + s²), which needs one logarithm and not p
+        variance = (cf[i, MEANS + p + v] + x[MEANS + p + v] + share * (cf[i, MEANS + v] - x[MEANS + v]) ** 2) * w[v]
+        excess = excess * (1 + variance * per_row) + variance * per_row
+        if excess > 1e100:
+            logs, excess = logs + math.log(excess), 0.0
+    total, log_n = n * (logs + (math.log(1 + excess) if excess > 1e-3 else math.log1p(excess))) / 2, _log(n)
+    for c in range(MEANS + 2 * p, len(x)):
+        total += (cf[i, c] + x[c]) * (log_n - _log(cf[i, c] + x[c]))
+    return -total
+
+
+def _distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, room: Floats) -> Floats:
+    w = ruler.w
+    for k in range(len(who)):
+        i, d = who[k], 0.0
+        if ruler.euclidean:
+            for v in range(len(w)):
+                d += (cf[i, MEANS + v] - x[MEANS + v]) ** 2 * w[v]
+            d = math.sqrt(d)
+        else:
+            d = cf[i, XI] + x[XI] - _merged_xi(cf, i, x, w)
+        room[k] = np.float32(abs(d))
+    return room[: len(who)]
+
+
+def _absorb(cf: Floats, who: Ints, x: Floats, w: Floats) -> None:
+    p = len(w)
+    for k in range(len(who)):
+        i = who[k]
+        cf[i, XI], share = _merged_xi(cf, i, x, w), x[N] / (cf[i, N] + x[N])
+        for v in range(MEANS, MEANS + p):
+            gap = x[v] - cf[i, v]
+            cf[i, v] += gap * share
+            cf[i, p + v] += x[p + v] + cf[i, N] * gap * share * gap
+        for c in range(MEANS + 2 * p, len(x)):
+            cf[i, c] += x[c]
+        cf[i, N] += x[N]
+
+
+@compiled_as(_distances)
+def distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, room: Floats) -> Floats:
+    """From x to each of the CFs `who`, written into the front of `room`: to seven digits, so that ties stay ties."""
+    room[: len(who)] = np.abs(distance(cf[who], x, ruler)).astype(np.float32)
+    return room[: len(who)]
+
+
+@compiled_as(_absorb)
+def absorb(cf: Floats, who: Ints, x: Floats, w: Floats) -> None:
+    """Add x to each of the CFs `who`."""
+    cf[who] = merged(cf[who], x, w)
