@@ -47,8 +47,7 @@ class ChoiceOfK(Shown):
     votes
         The k that each of the four ways prefers. Only the gap can prefer 1.
     best_split
-        The k with most votes (the larger of two pairs; the elbow's if all differ). It is 2 or more, for those who
-        must divide the rows whether or not they have clusters.
+        The winner of the vote. It is 2 or more, for those who must divide the rows even if they have no clusters.
     valley
         Whether the points thin out between some two neighbours among those clusters.
     """
@@ -164,6 +163,13 @@ def _gap_vote(gap: Floats, s: Floats, references: Floats) -> int:
     return 1 + int(np.argmax(clear & levelled if (clear & levelled).any() else clear))
 
 
+def _best_split(votes: dict[str, int], silhouette: pd.Series) -> int:
+    """The k with most votes: the larger of two pairs, the elbow's if all differ. With no structure, the smallest."""
+    cast = list(votes.values())
+    best = max((k for k in cast if cast.count(k) > 1), default=votes["elbow"])
+    return best if votes["gap"] > 1 or silhouette[best] >= PLAIN else min(k for k in cast if k > 1)
+
+
 def _sampled(data: Observations, size: int, rng: np.random.Generator) -> Floats:
     return data.values if len(data) <= size else data.values[np.sort(rng.choice(len(data), size, replace=False))]
 
@@ -211,6 +217,5 @@ def choose_k(
     table = _evidence(points, partitions, references)
     votes = {way: 2 + int(table[name].iloc[1:].fillna(-1).argmax()) for way, name in COLUMNS.items()}
     votes["gap"] = _gap_vote(table["gap"].to_numpy(), table["s"].to_numpy(), references)
-    cast = list(votes.values())
-    best = max((k for k in cast if cast.count(k) > 1), default=votes["elbow"])
+    best = _best_split(votes, table["silhouette"])
     return ChoiceOfK(table, votes, best, indices.has_valley(points - points[0], partitions[best - 1]), n, len(data))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -15,11 +16,13 @@ from clusterlab.core.labels import NOISE, checked_labels, cluster_name
 from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, names_of
 from clusterlab.core.steps import Note, Shown
+from clusterlab.core.threads import in_parallel
 from clusterlab.core.working import Block, Sentence, Table, Working, formula, joined, say
 from clusterlab.measures.metrics import Measure, measure_or_distances
 from clusterlab.validation.totals import totals_by_cluster
 
 MAX_ROWS = 200_000
+WORTH_SHARING = 1_000_000  # distances, between threads
 READINGS = (  # Kaufman and Rousseeuw's rule of thumb
     (0.7, say("Above 0.7 is usually read as strong structure.")),
     (0.5, say("From 0.5 to 0.7 is usually read as reasonable structure.")),
@@ -189,9 +192,12 @@ def _scored(source: Measure | Distances, labels: Ints, sample: int | None, rando
     within_limit("The silhouette", len(rows), MAX_ROWS, "Pass sample=2000 to estimate it.")
     if source.metric == "minkowski" and isinstance(source, Measure):
         source = source.distances()
-    first = len(rows) if isinstance(source, Distances) else 1 + 10**8 // len(source)
-    pieces = (rows[start:stop] for start, stop in chunks(len(rows), "Silhouette", first))
-    found = [own_and_nearest(source, labels, clusters, piece) for piece in pieces]
+    score = partial(own_and_nearest, source, labels, clusters)
+    if isinstance(source, Distances) or len(rows) * len(source) < WORTH_SHARING:
+        found = [score(rows)]
+    else:
+        batches = (rows[start:stop] for start, stop in chunks(len(rows), "Silhouette", 2 + 10**8 // len(source)))
+        found = [half for batch in batches for half in in_parallel(score, np.array_split(batch, 2))]
     a, b, neighbour = map(np.concatenate, zip(*found, strict=True))
     alone = np.isin(labels[rows], [label for label, members in clusters.items() if len(members) == 1])
     values = np.divide(b - a, np.maximum(a, b), out=np.zeros(len(rows)), where=~alone & (a != b))

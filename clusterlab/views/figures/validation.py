@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -82,7 +83,7 @@ def choice_of_k(result: ChoiceOfK, *, ax: Any = None) -> Any:
             panel.plot(curve.index, curve, "o-", color=INK, markersize=4, linewidth=1.5)
             panel.plot(k, curve[k], "o", markersize=15, markerfacecolor="none", markeredgewidth=2.5, color=PALETTE[1])
             panel.set(xlabel="k", ylabel=titles[name], title=f"{way}: {k}", xlim=(0.3, len(table) + 0.7), ymargin=0.1)
-            panel.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+            panel.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
             panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     return panel.figure
 
@@ -135,7 +136,7 @@ def comparison(result: Comparison, *, ax: Any = None) -> Any:
 
 
 def gallery(results: Mapping[str, Comparison]) -> Any:
-    """Draw several results of `compare` for the same methods: a row for each table and a column for each method.
+    """Draw several results of `compare` for the same methods: a column for each table and a row for each method.
 
     Where the truth is known, each panel carries its ARI.
     """
@@ -147,23 +148,26 @@ def gallery(results: Mapping[str, Comparison]) -> Any:
     if any(list(result.labels) != methods for result in results.values()):
         raise ValueError("Every result in a gallery must compare the same methods, in the same order.")
     alt = f"A grid of scatter plots: {', '.join(map(str, results))}, each clustered by {', '.join(methods)}."
-    side = min(2.2, 13 / len(methods))
-    size = (side * len(methods) + 0.4, side * 1.05 * len(results) + 0.6)
-    with panels(len(results), len(methods), alt=alt, size=size, squeeze=False) as grid:
-        for row, (name, result) in zip(grid, results.items(), strict=True):
+    side = min(2.2, 12 / len(results))
+    size = (side * len(results) + 0.5, 0.8 * side * len(methods) + 0.4)
+    with panels(
+        len(methods), len(results), alt=alt, size=size, squeeze=False, subplot_kw={"xticks": [], "yticks": []}
+    ) as grid:
+        for column, (name, result) in zip(grid.T, results.items(), strict=True):
             flat = _flat(result)
-            for ax, (_, labels) in zip(row, result.labels.items(), strict=True):
+            column[0].set_title(short(name, 16))
+            for ax, (_, labels) in zip(column, result.labels.items(), strict=True):
                 scatter(ax, flat, by_first_appearance(labels), names=False, legend=False)
-                ax.set_axis_off()
+                ax.set(xlabel="", ylabel="")
+                ax.spines[:].set(visible=True, color=FAINT)
                 for line in ax.lines:
-                    line.set_markersize(min(line.get_markersize(), 2.2 * side))
+                    line.set_markersize(min(line.get_markersize(), 1.9 * side))
                 if result.truth is not None:
                     ari = agreement(result.truth, labels).ari
                     style = {"color": INK, "weight": "bold"} if ari >= 0.9 else {"color": "#666666"}
-                    ax.text(0.5, 0, number(ari, 2), style, transform=ax.transAxes, ha="center", va="top", size=12)
-            row[0].text(-0.06, 0.5, short(name, 14), transform=row[0].transAxes, rotation=90, ha="right", va="center")
-        for ax, method in zip(grid[0], methods, strict=True):
-            ax.set_title(short(method).replace(" ", "\n", 1), fontsize=13)
+                    ax.text(0.99, 0.01, number(ari, 2), style, transform=ax.transAxes, ha="right", va="bottom", size=11)
+        for ax, method in zip(grid[:, 0], methods, strict=True):
+            ax.set_ylabel(textwrap.fill(short(method), 12), fontsize=13)
     return grid[0, 0].figure
 
 

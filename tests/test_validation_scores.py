@@ -1,0 +1,120 @@
+"""The silhouette and the Rand index, against scikit-learn and against loops written from their definitions."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import clusterlab as cl
+from clusterlab.measures.metrics import METRICS
+from clusterlab.validation.silhouette import MAX_ROWS
+
+
+def naive_silhouettes(d, labels):
+    values = []
+    for i, own in enumerate(labels):
+        rest = [d[i, j] for j in range(len(d)) if labels[j] == own and j != i]
+        b = min(d[i, labels == other].mean() for other in set(labels) - {own, -1})
+        if own != -1:
+            values.append((b - np.mean(rest)) / max(b, np.mean(rest)) if rest else 0)
+    return values
+
+
+@pytest.mark.parametrize("rows, variables, k", [(12, 1, 5), (300, 2, 3), (700, 50, 4), (1_200, 3, 90)])
+def test_every_row_agrees_with_scikit_learn(rows, variables, k):
+    rng = np.random.default_rng(rows)
+    labels = rng.integers(k, size=rows)
+    X = rng.normal(size=(rows, variables)) + rng.normal(size=(k, variables))[labels]
+    expected = metrics.silhouette_samples(X, labels)
+    assert cl.silhouettes(X, labels).values == pytest.approx(expected, abs=1e-7)
+    assert cl.silhouettes(cl.distances(X), labels).values == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_with_noise_and_a_lone_row(metric):
+    rng = np.random.default_rng(1)
+    X, labels = pd.DataFrame(rng.uniform(1, 5, (30, 9))), np.append(rng.integers(-1, 3, 29), 7)
+    if metric in ("jaccard", "hamming"):
+        X = (X > 3).astype(int)
+    if metric == "gower":
+        X = X.mask(X > 4.6).assign(job=rng.choice(list("abc"), 30))
+    p = 3 if metric == "minkowski" else None
+    d = np.asarray(cl.distances(X, metric, p=p))
+    expected = naive_silhouettes(d, labels)
+    assert cl.silhouettes(X, labels, metric=metric, p=p).values == pytest.approx(expected)
+    assert cl.silhouettes(d, labels, metric="precomputed").values == pytest.approx(expected)
+
+
+def test_noise_is_left_out():
+    result = cl.silhouettes([0, 1, 10, 11, -20, 30], [0, 0, 1, 1, -1, -1])
+    assert (round(result.mean, 4), result.table.index.tolist()) == (0.8997, ["x1", "x2", "x3", "x4"])
+    assert "left out as noise: 2" in repr(result)
+
+
+def test_an_offset_cancels_no_digits():
+    assert round(cl.silhouette(1e9 + np.array([0, 1, 10, 11]), [0, 0, 1, 1]), 4) == 0.8997
+    X, truth = cl.datasets.shapes("blobs", 600)
+    assert cl.silhouette(X + 1e9, truth) == pytest.approx(cl.silhouette(X, truth), abs=1e-6)
+    X[truth == 0] += 1e9
+    assert cl.silhouette(X, truth) == pytest.approx(cl.silhouette(cl.distances(X), truth), abs=1e-7)
+
+
+def test_equal_rows_score_zero_or_one():
+    assert cl.silhouette(np.full(600, 0.1), np.arange(600) % 2) == 0
+    assert cl.silhouette(np.tile([0.1, 0.7], 300), np.arange(600) % 2) == 1
+
+
+def test_a_sample_is_scored_against_all_the_rows():
+    X, truth = cl.datasets.shapes("moons", 400)
+    some = cl.silhouettes(X, truth, sample=25)
+    assert len(some.rows) == 25 and "A random 25 rows" in repr(some)
+    assert some.values == pytest.approx(cl.silhouettes(X, truth).values[some.rows])
+
+
+def test_the_working_of_one_row():
+    result = cl.silhouettes(pd.Series([1, 2, 4, 7, 8, 14], list("abcdef")), [0, 0, 0, 1, 1, 2])
+    text = repr(result.explain("c"))
+    assert "a = (3 + 2) / 2 = 2.50" in text and "To C2:  (3 + 4) / 2 = 3.50" in text and "= 0.286" in text
+    assert text == repr(result.explain(2)) and "alone" in repr(result.explain("f"))
+    with pytest.raises(ValueError, match="'z' is not one row"):
+        result.explain("z")
+
+
+@pytest.mark.parametrize(
+    "X, labels, cause",
+    [
+        ([1, 2, 3], [0, 0, -1], "labels have 1"),
+        ([1, 2, 3], [-1, -1, -1], "labels have 0"),
+        ([1, 2, 3], [0, 1], "one label for each"),
+        ([1, np.nan, 3], [0, 1, 1], "row 2"),
+        ([[0, 1, 3], [1, 0, 2], [3, 2, 0]], [0, 0, 1], "matrix of distances"),
+        (np.arange(MAX_ROWS + 1), np.arange(MAX_ROWS + 1) % 2, "sample="),
+    ],
+)
+def test_bad_input_names_its_cause(X, labels, cause):
+    with pytest.raises(ValueError, match=cause):
+        cl.silhouette(X, labels)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_agreement_is_scikit_learns_with_each_noise_row_alone(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(2, 40)
+    a, b = rng.integers(-1, rng.integers(1, 6), n), rng.integers(-(seed % 2), rng.integers(1, 6), n)
+    apart = [np.where(labels < 0, 100 + np.arange(n), labels) for labels in (a, b)]
+    result = cl.agreement(a, b)
+    assert result.ari == pytest.approx(metrics.adjusted_rand_score(*apart))
+    assert result.rand == pytest.approx(metrics.rand_score(*apart))
+    assert result.in_both == sum(a[i] == a[j] >= 0 and b[i] == b[j] >= 0 for i, j in combinations(range(n), 2))
+    assert result.table.to_numpy().sum() == n
+
+
+def test_agreement_keeps_names_as_text_and_counts_large_tables():
+    result = cl.agreement([0, 0, 1], ["<b>A&B</b>", "<b>A&B</b>", "c"])
+    assert result.ari == 1 and "&lt;b&gt;A&amp;B" in result._repr_html_()
+    labels = np.arange(400_000) % 4
+    assert cl.agreement(labels, labels // 2).ari == pytest.approx(0.5, abs=1e-4)
+    with pytest.raises(ValueError, match="one label for each"):
+        cl.agreement([0, 1], [0, 1, 1])
