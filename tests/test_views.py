@@ -1,0 +1,215 @@
+"""The renderer, figures, widgets and pages."""
+
+import subprocess
+import sys
+import warnings
+from html.parser import HTMLParser
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+from matplotlib.colors import to_hex
+
+import clusterlab as cl
+from clusterlab.core.files import replacing
+from clusterlab.core.steps import Steps
+from clusterlab.course.notebooks import WIDGET_VIEW, before_saving
+
+NASTY = ["<b>A&B</b>", "$x_1$ and $", "a|b *c*", "{braces}", "<script>alert(1)</script>"]
+
+
+@pytest.fixture
+def model():
+    return cl.Agglomerative(linkage="single").fit(cl.datasets.five_provinces())
+
+
+@pytest.fixture
+def nasty():
+    return cl.Agglomerative().fit(cl.datasets.five_provinces().set_axis(NASTY))
+
+
+def text_of(html):
+    parser, pieces = HTMLParser(), []
+    parser.handle_data = pieces.append
+    parser.feed(html)
+    return "".join(pieces)
+
+
+def test_names_stay_text_in_every_format(nasty):
+    from markdown_it import MarkdownIt
+
+    step = nasty.steps_[0]
+    from_markdown = MarkdownIt().enable("table").render(cl.to_markdown(nasty))
+    for shown in (repr(step), text_of(step._repr_html_()), text_of(from_markdown)):
+        assert all(name in shown for name in NASTY)
+    assert "mathjax_ignore" in step._repr_html_() and "\\$x" in cl.to_markdown(nasty)
+
+
+def test_a_dollar_in_a_name_is_not_mathematics_on_the_callers_axes(nasty):
+    _, ax = pyplot.subplots()
+    assert cl.plot.heatmap(nasty, ax=ax) is ax
+    assert not any(label.get_parse_math() for label in ax.get_yticklabels())
+
+
+def test_large_tables_are_abridged_and_keep_the_marked_cell():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    step = cl.Agglomerative().fit(X).steps_[0]
+    assert len(repr(step).splitlines()) < 50 and all(name in repr(step) for name in step.pair)
+    assert "…" in repr(cl.show(X)) and len(repr(cl.show(X)).splitlines()) == 41
+
+
+def test_steps_are_a_lazy_sequence():
+    made = []
+    steps = Steps.each(5, lambda i: made.append(i) or i) + Steps.each(2, lambda i: 10 + i)
+    assert steps[3] == 3 and made == [3]
+    assert list(steps) == [0, 1, 2, 3, 4, 10, 11] and steps[-1] == 11
+    assert list(steps[4:6]) == [4, 10] and list(steps[::-3]) == [11, 3, 0] and list(steps[9:]) == []
+    with pytest.raises(IndexError, match="there are 7"):
+        steps[7]
+
+
+def test_a_model_displays_as_a_summary(model):
+    assert "Henan, Gansu, Qinghai" in model._repr_mimebundle_()["text/html"] and "Liaoning, Zhejiang" in str(model)
+    assert "not fitted" in cl.Agglomerative()._repr_html_()
+    with pytest.raises(ValueError, match="not fitted"):
+        cl.explore(cl.Agglomerative())
+
+
+def bars(ax, axis=1):
+    return sorted({round(float(line[-1, axis]), 2) for line in ax.collections[-1].get_segments()})
+
+
+def test_the_dendrogram_whole_partly_built_and_on_its_side(model):
+    ax = cl.plot.dendrogram(model)
+    assert bars(ax) == [2.2, 2.22, 11.67, 12.8]
+    assert [text.get_text().split()[1] for text in ax.texts] == [
+        "Henan", "Gansu", "Qinghai", "Liaoning", "Zhejiang", "2.20", "2.22", "11.67", "12.80",
+    ]  # fmt: skip
+    assert bars(cl.plot.dendrogram(model, merges=2)) == bars(cl.plot.step(model, 1)) == [2.2, 2.22]
+    assert bars(cl.plot.dendrogram(model, horizontal=True), axis=0) == bars(ax)
+    assert 2.22 < cl.plot.dendrogram(model, n_clusters=3).lines[0].get_ydata()[0] < 11.67
+
+
+@pytest.mark.parametrize(("data", "k"), [(np.repeat(np.arange(11) * 10, 2) + [0, 1] * 11, 11), ([0, 1, 10, 30], 3)])
+def test_one_distinct_colour_a_cluster_in_every_figure(data, k):
+    model = cl.Agglomerative(k, linkage="single").fit(data)
+    in_scatter = {line.get_label(): to_hex(line.get_color()) for line in cl.plot.clusters(model).lines}
+    in_tree = [to_hex(text.get_color()) for text in cl.plot.dendrogram(model, height=5).texts[: len(data)]]
+    assert len(set(in_scatter.values())) == k
+    assert in_tree == [in_scatter[f"C{label + 1}"] for label in model.labels_[model.tree_.leaves]]
+
+
+def test_the_heat_map_is_the_table_in_the_order_of_the_tree(model):
+    ordered = cl.datasets.five_provinces().loc[["Henan", "Gansu", "Qinghai", "Liaoning", "Zhejiang"]]
+    assert np.array_equal(cl.plot.heatmap(model).images[0].get_array(), ordered)
+
+
+def test_a_map_of_distances_keeps_them():
+    points = np.array([[0, 0], [3, 0], [0, 4], [5, 5]])
+    drawn = cl.plot.clusters(cl.distances(points)).lines[0].get_xydata()
+    assert np.allclose(cl.distances(drawn), cl.distances(points))
+
+
+def test_unit_balls_and_curves_of_equal_distance():
+    assert np.allclose(np.linalg.norm(cl.plot.unit_ball(3).patches[0].get_xy(), 3, axis=1), 1)
+    two = cl.datasets.provinces_1999().iloc[:, :2]
+    gaps = cl.plot.equal_distances(two, "mahalanobis", radii=[2]).lines[1].get_xydata() - two.mean().to_numpy()
+    assert np.allclose(np.sum(gaps @ np.linalg.inv(two.cov()) * gaps, axis=1), 4)
+
+
+def test_chinese_is_drawn_with_no_warning_and_no_global_change(caplog):
+    pyplot.figure()
+    settings = dict(matplotlib.rcParams)
+    model = cl.Agglomerative().fit(cl.standardize(cl.datasets.five_provinces("zh")))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        cl.plot.clusters(model).figure.canvas.draw()
+        cl.plot.dendrogram(model, ax=pyplot.subplots()[1]).figure.canvas.draw()
+    assert not caplog.records and dict(matplotlib.rcParams) == settings
+
+
+def test_importing_changes_no_global_setting():
+    program = """
+import warnings, matplotlib, pandas, scipy.stats, sklearn.cluster, ipywidgets, matplotlib.pyplot
+def settings(): return dict.copy(matplotlib.rcParams), list(warnings.filters), pandas.describe_option(_print_desc=False)
+before = settings()
+import clusterlab
+for name in clusterlab.__all__: getattr(clusterlab, name)
+assert settings() == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_stepper_steps_hides_and_refits(model):
+    stepper = cl.explore(model)
+    stepper.forward.click()
+    assert stepper.slider.value == 2 and "min(12.80, 13.13)" in stepper.screen.text.value
+    second_picture = bytes(stepper.screen.image.value)
+    stepper.hide.value, stepper.play.value = True, 3
+    assert "Which two" in stepper.screen.text.value and "G8" not in stepper.screen.text.value
+    assert bytes(stepper.screen.image.value) == second_picture
+    stepper.reveal.click()
+    assert stepper.slider.value == 3 and "merge into G8" in stepper.screen.text.value
+    stepper.hide.value = False
+    stepper.back.click()
+    stepper.controls["linkage"].value = "complete"
+    assert "max(12.80, 13.81)" in stepper.screen.text.value and model.linkage == "single"
+
+
+def test_the_stepper_explains_impossible_settings_and_recovers(model):
+    stepper = cl.explore(model)
+    stepper.controls["metric"].value, stepper.controls["linkage"].value = "cityblock", "ward"
+    assert "needs Euclidean distance" in stepper.screen.text.value
+    stepper.controls["metric"].value = "euclidean"
+    assert "ΔSSE" in stepper.screen.text.value
+
+
+def test_a_figure_under_sliders():
+    def draw(ax, p=2):
+        cl.plot.unit_ball(p, ax=ax)
+        return cl.show(pd.Series({"order": p}))
+
+    sliders = cl.explore_figure(draw, p=[1, 2, 7])
+    circle = bytes(sliders.screen.image.value)
+    sliders.controls["p"].value = 7
+    assert bytes(sliders.screen.image.value) != circle and ">7<" in sliders.screen.text.value
+    assert sliders.scripted().count("<img") == 3
+
+
+def test_saving_drops_only_the_widget_views_that_have_a_fallback(model):
+    ours, theirs = cl.explore(model)._repr_mimebundle_(), {WIDGET_VIEW: {}, "text/plain": "a slider"}
+    assert WIDGET_VIEW in ours
+    before_saving({"type": "notebook", "content": {"cells": [{"outputs": [{"data": ours}, {"data": theirs}]}]}})
+    assert WIDGET_VIEW not in ours and "Run this cell" in ours["text/html"] and WIDGET_VIEW in theirs
+
+
+def test_the_page_steps_without_a_kernel_or_a_network(browser, nasty, tmp_path):
+    cl.to_html(nasty, tmp_path / "working.html")
+    page, trouble = browser.new_page(offline=True), []
+    for event in ("pageerror", "requestfailed", "dialog"):
+        page.on(event, lambda happening: trouble.append(happening))
+    page.goto((tmp_path / "working.html").as_uri())
+    page.click("text=Next ▶")
+    page.keyboard.press("ArrowRight")
+    assert "merge into G8" in page.inner_text("body") and "merge into G7" not in page.inner_text("body")
+    page.check("text=Hide answers")
+    assert "merge into G8" not in page.inner_text("body")
+    page.locator("text=Show the answer >> visible=true").click()
+    assert "merge into G8" in page.inner_text("body") and NASTY[0] in page.inner_text("body") and not trouble
+
+
+def test_a_long_working_keeps_its_ends_and_says_so(tmp_path):
+    model = cl.Agglomerative().fit(np.arange(30.0) ** 2)
+    cl.to_html(model, tmp_path / "long.html", max_steps=6)
+    assert all(text in (tmp_path / "long.html").read_text("utf-8") for text in ("Step 1:", "Step 29:", "5 of the 29"))
+    assert all(text in cl.to_markdown(model, max_steps=6) for text in ("Step 3:", "Step 27:", "23 of the 29"))
+
+
+def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
+    (path := tmp_path / "old.txt").write_text("old")
+    with pytest.raises(RuntimeError), replacing(path) as draft:
+        draft.write_text("half")
+        raise RuntimeError
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
