@@ -53,6 +53,8 @@ def fuzzy(X: np.ndarray, k: int, fuzziness: float, shape: str, target: int | Non
 def cases() -> Iterator[Case]:
     X, rng = blobs(200_000, 8), np.random.default_rng(3)
     yield from_one_start(X, 8, "200,000 × 8", target=1)
+    nearly_right = np.vstack([cl.KMeans(8, n_init=1).fit(X).cluster_centers_ + 1, X[8:]])
+    yield from_one_start(nearly_right, 8, "200,000 × 8, a start that is nearly right", target=1)
     yield from_one_start(rng.normal(size=(50_000, 8)), 8, "one cloud of 50,000 × 8")
     yield from_one_start(blobs(200_000, 2, seed=1), 8, "200,000 × 2")
     yield from_one_start(blobs(20_000, 50, 30, seed=1), 50, "20,000 × 50")

@@ -162,7 +162,7 @@ class CutStep(Step):
 
     def _table(self, answered: bool) -> Table:
         rows = np.arange(min(SHOWN, len(self.labels)))
-        kept = [(i, j) for i in rows for j in range(i + 1) if answered and self.labels[i] == self.labels[j]]
+        kept = [(i, j) for i in rows.tolist() for j in range(i + 1) if answered and self.labels[i] == self.labels[j]]
         return _lower(self.relation.closure(rows), say("The closure"), len(self.labels), marked=kept)
 
     def question(self) -> Note:

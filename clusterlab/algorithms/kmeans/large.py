@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -19,26 +20,27 @@ from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.threads import in_parallel, pieces
 from clusterlab.core.tree import TIE
 
-BATCH = 256  # points measured together
-CELLS_A_THREAD = 400_000
+BATCH = 128  # points measured together
+CELLS_A_PIECE = 200_000
+WORTH_THREADS = 2_000_000  # terms of distances in a round
 
 
 @core_loop
-def reassign(points: Floats, labels: Ints, margin: Floats, centres: Floats, cost: Floats) -> tuple[Floats, Floats]:
-    """Measure again the points whose margin is used up. Returns the changes to each cluster's sum and size."""
+def reassign(points: Floats, labels: Ints, margin: Floats, centres: Floats, cost: Floats) -> tuple[Any, ...]:
+    """Measure again the points with no margin left. Returns the changes to the sums and sizes, and their number."""
     sums, sizes = np.zeros(centres.shape), np.zeros(len(centres))
     doubtful = spend(margin, labels, cost)
     for start in range(0, len(doubtful), BATCH):
         rows = doubtful[start : start + BATCH]
         nearest, first, second = two_nearest(points, rows, centres)
         for place, i in enumerate(rows):
-            margin[i] = np.sqrt(second[place]) * (1 - 10 * TIE) - np.sqrt(first[place])
+            margin[i] = np.sqrt(second[place]) * (1 - 10 * TIE) - np.sqrt(first[place])  # a tie has no margin
             if nearest[place] != labels[i]:
                 if labels[i] >= 0:  # before the first round, no point has a cluster to leave
                     count(sums, sizes, labels[i], points, i, -1.0)
                 labels[i] = nearest[place]
                 count(sums, sizes, labels[i], points, i, 1.0)
-    return sums, sizes
+    return sums, sizes, len(doubtful)
 
 
 @helper
@@ -80,11 +82,13 @@ def lloyd_with_margins(points: Floats, centres: Floats, loop: Callable[..., Any]
     """The same rounds as `lloyd`. `loop` is `reassign`, compiled or not. The labels are one array, updated in place."""
     n, k = len(points), len(centres)
     labels, margin, cost, sums, sizes = np.full(n, -1), np.zeros(n), np.zeros(k), np.zeros(centres.shape), np.zeros(k)
-    parts = pieces(n, CELLS_A_THREAD // points.shape[1])
-    shares = [partial(loop, points[rows], labels[rows], margin[rows]) for rows in parts]
+    parts = [(points[rows], labels[rows], margin[rows]) for rows in pieces(n, CELLS_A_PIECE // points.shape[1])]
+    measured = n
     while True:
-        for more, joined in in_parallel(lambda share: share(), [partial(share, centres, cost) for share in shares]):
-            sums, sizes = sums + more, sizes + joined
+        jobs = [partial(loop, *part, centres, cost) for part in parts]
+        changes = in_parallel(call, jobs) if measured * centres.size > WORTH_THREADS else map(call, jobs)
+        more, joined, measured = map(sum, zip(*changes, strict=True))
+        sums, sizes = sums + more, sizes + joined
         if not sizes.all():
             labels[:], margin[:] = assign(points, centres), 0
             sizes = np.bincount(labels).astype(float)

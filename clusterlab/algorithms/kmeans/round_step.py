@@ -101,7 +101,8 @@ class RoundStep(CentreStep):
     @cached_property
     def _errors(self) -> Floats:
         """Each cluster's share of the SSE."""
-        return np.bincount(self.labels, squared_errors(self.path.points, self.labels, self.path.local(self.number)))
+        errors = squared_errors(self.path.points, self.labels, self.path.local(self.number))
+        return np.bincount(self.labels, errors).astype(float)
 
     @property
     def sse(self) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from operator import call
 from typing import TypeVar
 
 import numpy as np
@@ -28,7 +29,7 @@ LARGE = 50_000  # cells
 
 def counted_rounds(rounds: Iterator[T], limit: int) -> Iterator[T]:
     """At most `limit` of the rounds, under a progress bar if they take long."""
-    for start, stop in chunks(limit, "Rounds", first=4):
+    for start, stop in chunks(limit, "Rounds (it usually stops far sooner)", first=4):
         yield from islice(rounds, stop - start)
 
 
@@ -39,7 +40,9 @@ class Run:
     sse: float
 
     def __init__(self, points: Floats, start: Floats, runs: int) -> None:
-        loop = reassign.sized(runs * points.size * (len(start) + 8) / 200)  # about the microseconds that NumPy takes
+        n, variables = points.shape
+        a_round = n * (variables + 2) * (len(start) + 8) / 3000  # about the microseconds that `lloyd` takes
+        loop = reassign.sized(a_round * runs * np.sqrt(n) / 3)  # larger tables take more rounds
         self._rounds = lloyd(points, start) if loop is reassign.interpreted else lloyd_with_margins(points, start, loop)
         self.points, self.path, self._move = points, [start], np.inf
 
@@ -61,7 +64,7 @@ def best_run(points: Floats, starters: Sequence[Callable[[], Floats]]) -> tuple[
     settled = SETTLED * _variance(points) if large and len(starters) > 1 else 0.0
     for first, last in chunks(len(starters), "Starts", 2):
         batch = starters[first:last]
-        for start in in_parallel(lambda make: make(), batch) if large else [make() for make in batch]:
+        for start in in_parallel(call, batch) if large else map(call, batch):
             run = Run(points, start, len(starters))
             run.advance(settled)
             reached.append(run.sse)

@@ -60,7 +60,7 @@ def _shared_points(ax: Axes, flat: Plane, shares: Floats, names: bool | None = N
         sure = (shares[rows].max(axis=1, keepdims=True) * k - 1) / (k - 1) if k > 1 else 1
         own = np.array([to_rgb(colour(j)) for j in range(k)])[shares[rows].argmax(axis=1)]
         mixed = np.clip(own * sure + 0.85 * (1 - sure), 0, 1)
-        ax.scatter(*flat.xy[rows].T, c=mixed, s=np.clip(80 / np.sqrt(n), 2, 9) ** 2, linewidths=0)
+        ax.scatter(flat.xy[rows, 0], flat.xy[rows, 1], c=mixed, s=np.clip(80 / np.sqrt(n), 2, 9) ** 2, linewidths=0)
     if n <= MAX_NAMED if names is None else names:
         name_points(ax, flat.xy, flat.names)
 
@@ -68,7 +68,7 @@ def _shared_points(ax: Axes, flat: Plane, shares: Floats, names: bool | None = N
 def _curves(ax: Axes, flat: Plane, centres: Floats, fuzziness: float) -> None:
     """With one variable there is room for each cluster's membership function."""
     x = np.append(flat.xy[:, 0], centres)
-    grid = np.sort(np.append(np.linspace(x.min(), x.max(), 300), centres))[:, None]
+    grid = np.sort(np.append(np.linspace(x.min() - np.ptp(x) / 3, x.max() + np.ptp(x) / 3, 400), centres))[:, None]
     points = flat.xy[:MAX_BARS, :1]
     curves, dots = (membership_matrix(where, centres, fuzziness).T for where in (grid, points))
     for j, (curve, dot) in enumerate(zip(curves, dots, strict=True)):
@@ -95,9 +95,10 @@ def memberships(model: Any, *, names: bool | None = None, title: str = "", ax: A
 
 
 def membership_bars(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
-    """Draw each row's memberships as a stacked bar, cluster by cluster and with the surest rows first."""
+    """Draw each row's memberships as a stacked bar, sorted by cluster and by how sure each row is."""
     shares, names = _fitted(model).membership_, model.data_.names
-    order = np.lexsort((-shares.max(axis=1), model.labels_))[:: 1 + (len(shares) - 1) // 1000]
+    outwards = np.where(model.labels_ == shares.shape[1] - 1, 1, -1)  # the surest rows of all stand at the two ends
+    order = np.lexsort((outwards * shares.max(axis=1), model.labels_))[:: 1 + (len(shares) - 1) // 1000]
     tops, edges = shares[order].cumsum(axis=1), np.arange(len(order) + 1) - 0.5
     alt = f"A stacked bar of memberships for each of {len(shares):,} rows, sorted by cluster. {title}".strip()
     with canvas(ax, alt, (10, 4.2)) as ax:

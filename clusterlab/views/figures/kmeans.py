@@ -23,14 +23,23 @@ def draw_centres(ax: Axes, xy: Floats, hollow: bool = False) -> None:
     """Each cluster's centre as a star of its colour."""
     colours = [colour(j) for j in range(len(xy))]
     face, edge = ("white", colours) if hollow else (colours, INK)
-    size = 260 if len(xy) <= 10 else 110
-    ax.scatter(*xy.T, s=size, marker="*", facecolors=face, edgecolors=edge, linewidths=1.1, zorder=1.9 if hollow else 4)
+    size = (260 if len(xy) <= 10 else 110) * (1.6 if hollow else 1)
+    ax.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        s=size,
+        marker="*",
+        facecolors=face,
+        edgecolors=edge,
+        linewidths=1.1,
+        zorder=1.9 if hollow else 4,
+    )
 
 
 def draw_tracks(ax: Axes, flat: Plane, step: CentreStep) -> None:
     """The centres' journeys up to the end of this round, with a hollow star where the round began."""
     stops = np.array([flat.project(step.path.centres(stage)) for stage in range(step.number + 1)])
-    ax.add_collection(LineCollection(list(stops.swapaxes(0, 1)), colors=INK, linewidths=1.3, zorder=3), False)
+    ax.add_collection(LineCollection(list(stops.swapaxes(0, 1)), colors=INK, linewidths=1.1, zorder=2.5), False)
     draw_centres(ax, stops[-2], hollow=True)
     draw_centres(ax, stops[-1])
     ax.update_datalim(flat.project(step.path.centres(0)))  # the same limits in every round
