@@ -102,6 +102,7 @@ def test_the_five_province_lecture_is_stepped_saved_and_reopened(browser, lab, t
     expect(cell).to_contain_text("D1", timeout=PATIENCE)
     cell.get_by_role("button", name="Show the answer").click()
     expect(cell).to_contain_text("d(G7, G1) = min(12.80, 13.13) = 12.80", timeout=PATIENCE)
+    expect(cell.locator("img.widget-image")).to_have_js_property("naturalWidth", 520)
     for theme in ("Dark", "Light"):
         command(page, "apputils:change-theme", theme=f"JupyterLab {theme}")
         expect(page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}", timeout=PATIENCE)
@@ -139,4 +140,5 @@ def test_every_lessons_widgets_respond(browser, lab, path):
         else:
             output.get_by_role("button", name="Hint").click()
         page.wait_for_function("seen() != before")
+        expect(output.locator(".jupyter-widgets-error-widget")).to_have_count(0)
     close(page)

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import colorsys
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
-from PIL import Image
 
 from clusterlab.inputs.datasets.bundled import data_path
+from clusterlab.views.pixels import png_of
 
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under the common kinds of colour blindness.
 PALETTE = (
@@ -42,6 +39,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "lines.linewidth": 2,
+    "axes.titley": 1.0,  # spares matplotlib a search for room above the axes
     "figure.dpi": 100,
     "figure.facecolor": "white",
     "axes.facecolor": "white",
@@ -92,17 +90,9 @@ class Picture(Figure):
 
     alt = ""
 
-    def png(self, compact: bool = True) -> bytes:
-        """The picture as a PNG: small for storing, or quick for a slider."""
-        original, agg = self.canvas, FigureCanvasAgg(self)
+    def png(self) -> bytes:
         with styled():
-            agg.draw()
-        self.set_canvas(original)
-        image, file = Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB"), io.BytesIO()
-        if compact:
-            image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-        image.save(file, "png", compress_level=9 if compact else 1)
-        return file.getvalue()
+            return png_of(self, compact=True)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"image/png": self.png(), "text/plain": self.alt}, {"image/png": {"alt": self.alt}}

@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
 from clusterlab.core.render import as_html, plain
 from clusterlab.core.steps import Shown, Step
 from clusterlab.core.working import Working
 from clusterlab.views.canvas import Picture, styled
+from clusterlab.views.pixels import Stamper, png_of
 from clusterlab.views.registry import figure_of
 
 
@@ -34,6 +38,7 @@ class Camera:
 
     def __init__(self) -> None:
         self._margins: dict[Hashable, list[Any]] = {}
+        self._stamper = lru_cache(4)(Stamper)
 
     def shoot(
         self, draw: Callable[..., Any], panels: int, size: tuple[float, float], kind: type | None, compact: bool
@@ -41,25 +46,29 @@ class Camera:
         """Call `draw(*axes)` on a new picture. If it returns working, that goes in the frame too."""
         with styled():
             picture = Picture(figsize=size)
+            FigureCanvasAgg(picture)
             result = draw(*picture.subplots(1, panels, squeeze=False)[0])
-            kind = (kind, len(picture.axes))
-            if kind not in self._margins:
-                picture.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
-                picture.draw_without_rendering()
-                picture.set_layout_engine("none")
-                self._margins[kind] = [ax.get_position(original=True) for ax in picture.axes]
-            for ax, position in zip(picture.axes, self._margins[kind], strict=True):
-                ax.set_position(position)
-        return Frame(as_html(result.working()) if isinstance(result, Shown) else "", picture.png(compact), picture.alt)
+            self._lay_out(picture, (kind, len(picture.axes)))
+            png = png_of(
+                picture, compact, self._stamper(int(picture.bbox.width), int(picture.bbox.height), picture.dpi)
+            )
+        return Frame(as_html(result.working()) if isinstance(result, Shown) else "", png, picture.alt)
+
+    def _lay_out(self, picture: Picture, kind: Hashable) -> None:
+        if kind not in self._margins:
+            ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.08).execute(picture)
+            self._margins[kind] = [ax.get_position(original=True) for ax in picture.axes]
+        for ax, position in zip(picture.axes, self._margins[kind], strict=True):
+            ax.set_position(position)
 
 
 class Film:
     """The frames of one fitted model. Each is drawn when it is first wanted, and then kept."""
 
-    def __init__(self, model: Any, compact: bool = False) -> None:
+    def __init__(self, model: Any, compact: bool = False, camera: Camera | None = None) -> None:
         if not hasattr(type(model), "steps_"):
             raise ValueError(f"A {type(model).__name__} has no steps to show. Pass a fitted clusterlab model.")
-        self.model, self.steps, self._compact, self._camera = model, model.steps_, compact, Camera()
+        self.model, self.steps, self._compact, self._camera = model, model.steps_, compact, camera or Camera()
         self._step = lru_cache(4)(self.steps.__getitem__)
         self.answer = lru_cache(256)(self._answer)
 

@@ -46,12 +46,14 @@ class Screen(ipw.HBox):
     def __init__(self) -> None:
         self.text = ipw.HTML(layout={"flex": "1 1 340px", "min_width": "0", "max_width": "640px"})
         self.image = ipw.Image(format="png", layout={"max_width": "100%", "object_fit": "contain"})
-        super().__init__([self.text, self.image], layout={"flex_flow": "row wrap", "align_items": "flex-start"})
+        self.alt = ipw.HTML(layout={"width": "1px", "height": "1px", "overflow": "hidden"})  # for screen readers
+        super().__init__(
+            [self.text, self.image, self.alt], layout={"flex_flow": "row wrap", "align_items": "flex-start"}
+        )
 
     def show(self, frame: Frame) -> None:
         self.text.value, self.text.layout.display = frame.html, None if frame.html else "none"
-        with self.image.hold_sync():
-            self.image.value, self.image.tooltip = frame.png or self.image.value, frame.alt
+        self.image.value, self.alt.value = frame.png or self.image.value, fill("alt.html", frame=frame)
         self.image.layout.display = None if frame.png else "none"
 
 
@@ -92,11 +94,14 @@ class Stepper(Live):
     """A model's steps under a slider. `model` is the fit now on show, and `controls` holds its parameters' widgets."""
 
     def __init__(self, model: Any, start: int, hide_answers: bool, choices: Choices) -> None:
-        self._film: Film | None = Film(model)
+        camera = Camera()
+        self._film: Film | None = Film(model, camera=camera)
         self._first, self.model, count = model, model, max(1, len(self._film))
         if not -count <= start < count:
             raise ValueError(f"start={start} is not a step: there are {count}, counted from 0.")
-        self._films = lru_cache(16)(lambda *values: Film(model.refit(**dict(zip(choices, values, strict=True)))))
+        self._films = lru_cache(16)(
+            lambda *values: Film(model.refit(**dict(zip(choices, values, strict=True))), camera=camera)
+        )
         self.slider = ipw.IntSlider(
             start % count + 1, min=1, max=count, description="Step", style={"description_width": "initial"}
         )
