@@ -25,6 +25,7 @@ from .measures.metrics import distances as distances
 from .measures.metrics import similarities as similarities
 from .measures.scaling import standardize as standardize
 from .validation.agreement import agreement as agreement
+from .validation.analysis import analyse as analyse
 from .validation.choose_k import choose_k as choose_k
 from .validation.compare import compare as compare
 from .validation.profiles import profiles as profiles
@@ -34,5 +35,6 @@ from .validation.stability import stability as stability
 from .views.pages import to_html as to_html
 from .views.pages import to_markdown as to_markdown
 from .views.quiz import quiz as quiz
+from .views.report import report as report
 from .views.widgets import explore as explore
 from .views.widgets import explore_figure as explore_figure

@@ -1,2 +1,127 @@
-def run() -> None:
-    raise NotImplementedError
+"""`clusterlab run`: from a file to clusters, a report and a file of labels."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+OPTIONS = (
+    "sheet|sep|decimal|header|rows|names|categorical|numeric|missing|keep|method|k|standardize|ignore|log|gaps|rule"
+)
+Many = list[str] | None
+
+
+def as_flags(text: str) -> str:
+    """Advice such as "give decimal=','" in the command line's own terms."""
+    text = text.replace("distances=True", "--distances").replace("names=False", "--names none")
+    text = text.replace("use read_distances", "give --distances").replace("use read_table", "leave out --distances")
+    return re.sub(rf"(?<![\w'])({OPTIONS})=(?=(['\w-])?)", lambda m: f"--{m[1]}{' ' if m[2] else ''}", text)
+
+
+def _numbers(name: str, text: str | None) -> list[int] | None:
+    if text is not None and not re.fullmatch(r"\d+([-,:]\d+)*", text):
+        raise ValueError(
+            f"--{name} takes row numbers, such as {'5-40' if name == 'rows' else '4 or 4,5'}, not {text!r}."
+        )
+    return None if text is None else [int(number) for number in re.findall(r"\d+", text)]
+
+
+def run(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV, text, xlsx, xls or SPSS file.")],
+    method: Annotated[
+        str,
+        Option(
+            help="ward, average, complete, single or another linkage; divisive, kmeans, fuzzy, twostep, bsas, mbsas, "
+            "svc, chameleon or modularity."
+        ),
+    ] = "auto",
+    k: Annotated[int | None, Option(help="The number of clusters.")] = None,
+    report: Annotated[Path | None, Option(help="Write a self-contained .html report.")] = None,
+    labels: Annotated[Path | None, Option(help="Write the rows with their clusters, as .csv or .xlsx.")] = None,
+    steps: Annotated[bool, Option("--steps", help="Print the working, and put it in the report.")] = False,
+    standardize: Annotated[str, Option(help="zscore, range, robust, another method, or none.")] = "auto",
+    ignore: Annotated[Many, Option(help="A column that only describes the clusters.")] = None,
+    log: Annotated[Many, Option(help="A column to replace by its logarithm.")] = None,
+    gaps: Annotated[str, Option(help="drop the rows with missing values, or fill them in.")] = "auto",
+    distances: Annotated[bool, Option("--distances", help="The file is a matrix of distances.")] = False,
+    rule: Annotated[str | None, Option(help="The file holds similarities c: use this rule, such as 1-c.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet's name or number.")] = None,
+    sep: Annotated[str | None, Option(help="The separator: a character, tab or space.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, '.' or ','.")] = None,
+    header: Annotated[str | None, Option(help="The header's row or rows, such as 4,5; 0 for none.")] = None,
+    rows: Annotated[str | None, Option(help="The first and last rows of data, such as 6-40.")] = None,
+    names: Annotated[str | None, Option(help="The column that names the rows, or none.")] = None,
+    categorical: Annotated[Many, Option(help="A column of codes for categories.")] = None,
+    numeric: Annotated[Many, Option(help="A column of amounts.")] = None,
+    missing: Annotated[Many, Option(help="A further mark of a missing value, such as 999.")] = None,
+    keep: Annotated[Many, Option(help="A row or a column that would be set aside, but is data.")] = None,
+) -> None:
+    """Cluster a file. With no options it makes sensible choices, says what they were, and tests the result.
+
+    Options that name a column or a mark may be repeated. The input file is never changed.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old console cannot show every name
+    options: dict[str, Any] = {
+        "method": method, "k": k, "standardize": standardize, "ignore": ignore, "log": log, "gaps": gaps,
+        "distances": distances, "rule": rule, "sheet": sheet, "sep": sep, "decimal": decimal,
+        "header": _numbers("header", header), "rows": _numbers("rows", rows),
+        "names": False if names == "none" else names,
+        "categorical": categorical, "numeric": numeric, "missing": missing, "keep": keep,
+    }  # fmt: skip
+    try:
+        _run(file, options, report, labels, steps)
+    except ValueError as error:
+        raise ValueError(as_flags(" ".join(str(error).split()))) from error
+
+
+def _run(file: Path, options: dict[str, Any], page: Path | None, labels: Path | None, steps: bool) -> None:
+    from clusterlab.inputs.reading.sheets import kind_of_file
+
+    file = kind_of_file(file)[0]  # before the slow imports, so that a file past the limit is refused at once
+
+    from clusterlab.core.render import as_text, plain
+    from clusterlab.core.working import say
+    from clusterlab.inputs.writing import PAGE_FORMATS, TABLE_FORMATS, check_output
+    from clusterlab.validation.analysis import analyse
+
+    for path, formats in ((page, PAGE_FORMATS), (labels, TABLE_FORMATS)):
+        if path is not None:
+            check_output(path, formats, file)
+    result = analyse(file, **options)
+    rows, columns = result.reading.table.shape
+    read = f"{rows:,} rows and {columns:,} variables" if columns else f"the distances between {rows:,} things"
+    typer.echo(f"Read {read} from {file.name}.")
+    for heading, sentences in (("", result.reading.notes), ("\nChoices", result.log.choices)):
+        for line in [heading] * bool(heading) + [f"  {as_flags(plain(sentence))}" for sentence in sentences]:
+            typer.echo(line)
+    if steps:
+        typer.echo("\n" + "\n\n\n".join(map(as_text, result.model.steps_.workings(60))))
+    typer.echo(f"\n{plain(result.headline)}")
+    for name, (size, members) in result.members().frame.iloc[:50].iterrows():
+        listed = plain(say("{name} (n = {size:,}): {members}", name=name, size=size, members=members))
+        typer.echo(textwrap.fill(listed, 100, initial_indent="  ", subsequent_indent="      "))
+    typer.echo()
+    for sentence in [*result.traits(), *result.checks.lines()]:
+        typer.echo(f"  {plain(sentence)}")
+    typer.echo(f"\n{plain(result.checks.verdict)}")
+    for caution in result.log.cautions:
+        typer.echo(f"Caution: {as_flags(plain(caution))}")
+    if labels is not None:
+        result.save_labels(labels)
+        typer.echo(f"Wrote the labels to {labels}.")
+    if page is not None:
+        import matplotlib
+
+        from clusterlab.views.report import report
+
+        matplotlib.use("agg")  # no window, whatever the desktop
+        report(result, page, steps=steps or None)
+        typer.echo(f"Wrote the report to {page}.")

@@ -1,0 +1,1 @@
+"""Reading tables and distance matrices from the files that people really have."""

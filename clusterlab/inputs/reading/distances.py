@@ -1,0 +1,214 @@
+"""Reading a matrix of distances from a file, in full or as either triangle."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.distances import Distances
+from clusterlab.core.observations import Floats, cell_name
+from clusterlab.inputs.reading.cells import REMARK, TOTAL, all_tidy, brief, is_gap, kind_of, proven_marks
+from clusterlab.inputs.reading.columns import Column
+from clusterlab.inputs.reading.options import Options
+from clusterlab.inputs.reading.sheets import kind_of_file, open_sheet
+from clusterlab.inputs.reading.table import load_table, tell
+
+MAX_ROWS = 3_000
+
+
+def read_distances(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    rows: tuple[int, int] | None = None,
+    rule: str | None = None,
+    quiet: bool = False,
+) -> Distances:
+    """Read distances from a file: the full matrix or either triangle, with or without its diagonal and its names.
+
+    Parameters
+    ----------
+    sheet, sep, decimal, quiet
+        As for `read_table`.
+    rows
+        The first and the last row of the matrix, with its header, counted from 1.
+    rule
+        If the file holds similarities, how to turn them into distances, as in `Distances.from_similarities`.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     with open(f"{folder}/towns.txt", "w") as file:
+    ...         print("a 0", "b 3 0", "c 4 5 0", sep="\\n", file=file)
+    ...     read_distances(file.name)["b", "c"]
+    5.0
+    """
+    options = Options(sheet, sep, decimal, rows=rows)
+    distances = load_distances(path, options, rule)
+    tell(options.notes, quiet)
+    return distances
+
+
+def load_distances(path: str | os.PathLike[str], options: Options, rule: str | None = None) -> Distances:
+    """Read a matrix, leaving the notes in `options`."""
+    file, kind = kind_of_file(path)
+    matrix = load_table(path, options).table if kind == "SPSS" else _matrix(open_sheet(file, kind, options), options)
+    if rule is not None:
+        return Distances.from_similarities(matrix, rule)
+    if kind != "SPSS" and (matrix.to_numpy().diagonal() == 1).all():
+        raise ValueError(
+            "The diagonal is all ones, so these are similarities, not distances. Give rule='1-c', or another rule "
+            "of Distances.from_similarities, to convert them."
+        )
+    return Distances(matrix)
+
+
+def _matrix(sheet: Any, options: Options) -> pd.DataFrame:
+    first, last = options.rows or (1, MAX_ROWS + 100)
+    if max(map(len, sheet.sample)) > MAX_ROWS + 1 or len(raw := sheet.rows(last)) == MAX_ROWS + 100:
+        raise ValueError(
+            f"A file of distances may have at most {MAX_ROWS:,} rows. If it is a table of observations use read_table; "
+            "if not, load it with NumPy and pass it to Distances."
+        )
+    tidied = {i: all_tidy(row) for i, row in enumerate(raw, start=1) if i >= first}
+    lines = {i: row for i, row in tidied.items() if not all(map(is_gap, row))}
+    margin = min((next(j for j, cell in enumerate(row) if cell) for row in lines.values()), default=0)
+    lines = {i: row[margin:] for i, row in lines.items()}
+    head, body = _find_matrix(lines)
+    if skipped := [i for i in lines if i not in body and i != head]:
+        text = brief(" ".join(filter(None, lines[skipped[0]])))
+        options.note("Rows skipped: {rows} ({text}); rows= overrides.", rows=skipped, text=text)
+    firsts = [lines[i][0] for i in body]
+    heading = [cell for cell in lines[head] if cell] if head else []
+    named = (
+        2 * sum(kind_of(cell) == "w" for cell in firsts) > len(body)
+        or firsts[:-1] in (heading[1:], heading[-len(body) : -1])
+        and len(body) > 1
+    )
+    names = firsts if named else []
+    if head and named and lines[head][0] and heading[0] not in names and heading[1:2] and _has_corner(heading, names):
+        heading = heading[1:]
+    cells = [[c if type(c) is float else t for c, t in zip(raw[i - 1][margin:], lines[i], strict=True)] for i in body]
+    values, lengths = _numbers([row[named:] for row in cells], body, sheet.sep, options)
+    return _square(values, lengths, names, heading, options)
+
+
+def _has_corner(heading: list[str], names: list[str]) -> bool:
+    """Whether the header's first cell stands over the names. If not, it may name a row that the triangle leaves out."""
+    return heading[1:] != names[:-1] or len(heading) == 1
+
+
+def _find_matrix(lines: dict[int, list[str]]) -> tuple[int | None, list[int]]:
+    """The header's row, if there is one, and the longest run of rows of numbers."""
+
+    def is_numbers(i: int) -> bool:
+        name, *rest = lines[i][:40]
+        kinds = "".join(map(kind_of, rest + lines[i][40:][-2:]))
+        if REMARK.match(name) or TOTAL.fullmatch(name):
+            return False
+        return (
+            kind_of(name) == "n" and "w" not in kinds or kinds.count("n") + kinds.count("g") >= max(1, kinds.count("w"))
+        )
+
+    order = list(lines)
+    body = max((list(run) for numbers, run in groupby(order, is_numbers) if numbers), key=len, default=[])
+    if not body:
+        raise ValueError("No matrix of distances was found: the file has no rows of numbers.")
+    filled = {i: [cell for cell in lines[i] if cell] for i in order}
+    top, firsts = filled[body[0]], [lines[i][0] for i in body[1:]]
+    if top == [str(len(firsts))] and kind_of(firsts[0] if firsts else "") == "w":  # PHYLIP begins with the count
+        return None, body[1:]
+    if len(firsts) > 1 and (top[kind_of(top[0]) == "w" :] == firsts or top == [str(k + 1) for k in range(len(firsts))]):
+        return body[0], body[1:]  # the things are numbered
+    before, after = order[: order.index(body[0])], order[order.index(body[-1]) + 1 :]
+    counts = [len(filled[i]) - 1 for i in body]
+    bare = kind_of(lines[body[0]][0]) == "w" and all(filled[i][-1].strip("0.,") for i in body)
+    if before and bare and counts == list(range(1, len(body) + 1)) and lines[before[-1]][:1] == filled[before[-1]]:
+        body.insert(0, before.pop())  # the first row of a triangle with no diagonal is only a name
+    elif after and counts == list(range(len(body), 0, -1)) and before and filled[after[0]] == filled[before[-1]][-1:]:
+        body.append(after[0])
+    head = before[-1] if before and max(2, len(body) - 1) <= len(filled[before[-1]]) <= len(body) + 2 else None
+    return head, body
+
+
+def _numbers(rows: list[list[Any]], places: list[int], sep: str, options: Options) -> tuple[Floats, list[int]]:
+    """The cells as a rectangle of floats, and how far each row reaches."""
+    lengths = [next((j for j in range(len(row), 0, -1) if row[j - 1] != ""), 0) for row in rows]
+    width = max(1, *lengths)
+    flat = [cell for row in rows for cell in (row + [""] * width)[:width]]
+    column = _Cells.of("", pd.Series(flat, index=pd.MultiIndex.from_product([places, range(width)]), dtype=object))
+    return column.amounts(proven_marks(column.numbers), sep, options).reshape(len(rows), width), lengths
+
+
+class _Cells(Column):
+    """A whole matrix, read as one column because all its cells are written alike."""
+
+    def where(self, k: int) -> str:
+        row, place = self.rows[np.argmax(self.codes == k)]
+        return f"{brief(str(self.cells[k]))} in row {row}, at place {place + 1}"
+
+    def remedy(self, k: int) -> str:
+        return "Correct it, or give rows= if its row is not part of the matrix."
+
+
+def _square(values: Floats, lengths: list[int], names: list[str], heading: list[str], options: Options) -> pd.DataFrame:
+    """Put the rows where they belong in a square, with its names."""
+    n = len(values)
+    if n > 1 and lengths in (
+        list(range(n, 0, -1)),
+        list(range(n - 1, -1, -1)),
+    ):  # an upper triangle, typed from the left
+        values = np.pad(values, ((0, 0), (0, n - values.shape[1])), constant_values=np.nan)
+        values = np.array([np.roll(row, n - length) for row, length in zip(values, lengths, strict=True)])
+    if values.shape[1] == n - 1 and lengths == list(range(n)):
+        values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+    if values.shape[1] != n:
+        raise ValueError(
+            f"A matrix of distances is square, but this has {n:,} rows of up to {values.shape[1]:,} numbers. Check "
+            "that no row is missing, or give rows= to say where it is. For a table of observations, use read_table."
+        )
+    shapes = [[n] * n, [n] * (n - 1) + [0], [n] * (n - 1) + [n - 1], range(n), range(1, n + 1)]
+    shape = max([*shapes, range(n, 0, -1), range(n - 1, -1, -1)], key=lambda shape: np.equal(shape, lengths).sum())
+    for i in np.flatnonzero(np.not_equal(shape, lengths))[:1]:
+        raise ValueError(f"Row {i + 1} of the matrix has {lengths[i]} values, not {shape[i]}. One is missing or extra.")
+    below, above = (np.isnan(values[side]).all() for side in (np.tri(n, k=-1, dtype=bool), ~np.tri(n, dtype=bool)))
+    diagonal = values.diagonal()
+    if (below or above) and (diagonal > 0).all() and (diagonal != 1).any():  # the empty row and column are left out
+        lower = above and (not below or heading[1:] == names[:-1])
+        if not names or (heading[1:] == names[:-1] if lower else heading[:-1] == names[1:]) and heading:
+            values = np.pad(values, ((1, 0), (0, 1)) if lower else ((0, 1), (1, 0)), constant_values=np.nan)
+            if names:
+                names = heading = [heading[0], *names] if lower else [*names, heading[-1]]
+            options.note("The triangle has no diagonal, so it holds the distances between {n} things.", n=(n := n + 1))
+    heading = heading[-n:] if len(heading) >= n else []
+    if names and heading and set(heading) != set(names):
+        if len(set(heading) & set(names)) > 0 and any(
+            a != b and a in names for a, b in zip(heading, names, strict=True)
+        ):
+            odd = next(name for name in heading if name not in names)
+            raise ValueError(f"The column {odd!r} has no row of that name, and the order differs. Name them alike.")
+        options.note("The columns are named otherwise than the rows, and were taken to be in the same order.")
+        heading = names
+    labels = names or heading or None
+    matrix = pd.DataFrame(values, index=labels, columns=heading or labels)
+    if heading != labels and heading and matrix.index.is_unique:
+        matrix = matrix[labels]
+    return _without_gaps(matrix)
+
+
+def _without_gaps(matrix: pd.DataFrame) -> pd.DataFrame:
+    """Take each blank from its mirror image. A diagonal of zeros and blanks is left for `Distances` to fill."""
+    values = matrix.to_numpy(copy=True)
+    if not np.nan_to_num(values.diagonal()).any():
+        np.fill_diagonal(values, np.nan)
+    values = np.where(np.isnan(values), values.T, values)
+    for i, j in np.argwhere(np.isnan(values) & ~np.eye(len(values), dtype=bool))[:1]:
+        raise ValueError(f"The distance in {cell_name(matrix, j, i)} is missing. Fill it in.")
+    return pd.DataFrame(values, index=matrix.index, columns=matrix.columns)

@@ -1,0 +1,215 @@
+"""Where the table is among a sheet's first rows: its titles, its header and its first row of data."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from clusterlab.inputs.reading.cells import REMARK, brief, kind_of
+from clusterlab.inputs.reading.options import Options
+from clusterlab.inputs.reading.separators import TYPED
+from clusterlab.inputs.reading.sheets import FORMATS, Sheet
+
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+UNIT = re.compile(r"[(（\[].*[)）\]]|units?|单位|[%$€£¥]|[万亿千]?[元人吨]|kg|[kcm]m|years|yuan|usd|eur", re.I)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows are counted from 0 here, and from 1 in messages."""
+
+    header: list[int]
+    start: int  # the first row after the header
+    titles: list[str]  # of the columns; empty where a column has none
+    numeric: list[int]  # the columns that mostly hold numbers
+
+
+class _Rows:
+    """The sampled rows at the table's width, with a letter for each cell's kind (see `kind_of`)."""
+
+    def __init__(self, sample: list[list[str]], first: int, last: int) -> None:
+        self.lengths = list(map(len, sample))
+        self.width = max(self.lengths)
+        self.cells = [row + [""] * (self.width - len(row)) for row in sample]
+        self.kinds = ["".join(map(kind_of, row)) for row in self.cells]
+        self.filled = [self.width - kind.count(" ") for kind in self.kinds]
+        used = [i for i in range(first, min(last, len(sample))) if self.filled[i] and not self.is_remark(i)]
+        counts = sorted(self.filled[i] for i in [i for i in used if "n" in self.kinds[i]] or used) or [0]
+        typical = counts[len(counts) // 2]
+        self.wide = [i for i in used if 2 * self.filled[i] > typical]
+        self.numeric = [j for j in range(self.width) if self._mostly_numbers(j)]
+
+    def _mostly_numbers(self, j: int) -> bool:
+        column = "".join(self.kinds[i][j] for i in self.wide).lstrip("w ")
+        words = sum(self.kinds[i][j] == "w" for i in self.wide)
+        return column.count("n") > column.count("w") and column.count("n") >= words - 3
+
+    def is_remark(self, i: int) -> bool:
+        return bool(REMARK.match(next(filter(None, self.cells[i]), "")))
+
+    def count(self, i: int, kinds: str) -> int:
+        return sum(self.kinds[i][j] in kinds for j in self.numeric)
+
+    def is_data(self, i: int) -> bool:
+        return self.count(i, "ng") >= max(1, self.count(i, "w")) and not (self.is_remark(i) or self.is_units(i))
+
+    def is_units(self, i: int) -> bool:
+        """Whether a row with no numbers is one of units, some of which may be dashes."""
+        return not self.count(i, "n") and any(UNIT.fullmatch(cell) for cell in self.cells[i])
+
+    def names_columns(self, i: int) -> bool:
+        return 2 * self.count(i, "wg" if self.is_units(i) else "w") >= len(self.numeric) and not self.is_remark(i)
+
+    def numbers(self, i: int) -> list[str]:
+        return [self.cells[i][j] for j in self.numeric if self.kinds[i][j] == "n"]
+
+
+def find_layout(sheet: Sheet, options: Options) -> Layout:
+    """Decide the layout from the first rows, and note the titles that are skipped."""
+    sample = sheet.sample
+    first, last = (options.rows[0] - 1, options.rows[1]) if options.rows else (0, 0)
+    if max([first, *(options.header or ())]) + 1 > len(sample):
+        sample = Sheet([[str(cell).removesuffix(".0").strip() for cell in row] for row in sheet.rows()]).cells or []
+        if max([first + 1, *(options.header or ())]) > len(sample):
+            raise ValueError(
+                f"The file has only {len(sample)} rows, so the header or the rows asked for are not in it."
+            )
+    rows = _Rows(sample, max([first, *(options.header or ())]), last or len(sample))
+    if options.header is not None:
+        header = [row - 1 for row in options.header]
+    elif options.rows:
+        above = [i for i in range(first) if rows.filled[i]][-1:]
+        header = _stacked(rows, above[0]) if above and not rows.is_data(above[0]) else []
+    else:
+        header = _header_over_numbers(rows) if rows.numeric else _header_over_words(rows, sheet.sep)
+    start = first if options.rows else header[-1] + 1 if header else _first_of_headerless(rows, sheet, options)
+    skipped = [i for i in range(start) if rows.filled[i] and i not in header]
+    if skipped:
+        text = brief(" ".join(filter(None, rows.cells[skipped[0]])))
+        options.note("Rows skipped above the table: {rows} ({text}).", rows=[i + 1 for i in skipped], text=text)
+    if len(header) > 1:
+        options.note("Took the column names from rows {rows}.", rows=[i + 1 for i in header])
+    elif not header and options.header is None:
+        options.note("Found no header, so row {row} is data (header= names one).", row=start + 1)
+    elif header and options.header is None and rows.count(header[0], "n"):
+        options.note("Took the numbers in row {row} as column names (header=0 if they are data).", row=header[0] + 1)
+    tiers = [sample[i] for i in header]
+    widths = Counter(len(sample[i]) for i in rows.wide if i >= start)
+    if sheet.sep in ("\t", *TYPED) and tiers and widths and len(tiers[-1]) + 1 == widths.most_common(1)[0][0]:
+        tiers = [["", *tier] for tier in tiers]  # as R writes a table: nothing over the names
+    return Layout(header, start, _titles(tiers), rows.numeric)
+
+
+def _header_over_numbers(rows: _Rows) -> list[int]:
+    data = [i for i in rows.wide if rows.is_data(i)] or rows.wide[-1:]
+    named = [i for i in rows.wide if i < data[len(data) // 2] and rows.names_columns(i) and not rows.is_data(i)]
+    for i in named[:0:-1] + named[:1]:  # details of an export, such as "Rows, 5", may come before the header
+        before = [k for k in data if k < i]
+        apart = all(rows.filled[k] != rows.filled[i] or not rows.filled[i - 1] for k in before)
+        if (
+            0 < len(before) < 10
+            and apart
+            and not any(k < before[0] and rows.filled[k] >= rows.filled[i] for k in named)
+        ):
+            data = data[len(before) :]
+    top = data[0]
+    above = [i for i in range(top) if rows.names_columns(i)]
+    if not above and top and rows.filled[top - 1] > 1 and not rows.is_remark(top - 1):
+        above = [top - 1]
+    complete = bool(above) and rows.count(above[-1], "wng") == len(rows.numeric) and rows.filled[above[-1]] > 1
+    if not complete and len(data) > 1 and _numbers_are_names(rows, top, data[1:]):
+        return _stacked(rows, top)
+    if len(rows.numeric) == 1 and len(above) > 1 and rows.filled[above[-2]] == rows.filled[above[-1]] > 1:
+        above.pop()  # a word in place of the first number must not pass for a second header
+    if not above or (rows.filled[above[-1]] == 1 < rows.filled[top] and rows.cells[above[-1]][0]):
+        return []
+    return _stacked(rows, above[-1])
+
+
+def _numbers_are_names(rows: _Rows, top: int, rest: list[int]) -> bool:
+    """Whether a first row of numbers is a header of years, or of 1, 2, 3..."""
+    numbers = rows.numbers(top)
+    if not numbers or not all(cell.isascii() and cell.isdigit() for cell in numbers):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(numbers)}
+    if all(map(YEAR.fullmatch, numbers)):
+        places = [j for j in rows.numeric if rows.kinds[top][j] == "n"]
+        alike = sum(all(YEAR.fullmatch(rows.cells[i][j]) for j in places) for i in rest) > len(rest) / 2
+        ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+        return not alike and (ordered or rows.count(top, "w") > 0 or len(set(numbers)) <= len(numbers) / 2)
+    if steps - {1} or int(numbers[0]) > 1:
+        return False
+    corner = not rows.cells[top][0] and all(rows.cells[i][0] for i in rest)
+    fractions = len(numbers) > 2 and all(any(not cell.isdigit() for cell in rows.numbers(i)) for i in rest[:5])
+    if not (corner or fractions) and len(numbers) > 3 and "w" in rows.kinds[top]:
+        raise ValueError(
+            f"Row {top + 1} counts {', '.join(numbers[:3])}…, so it may be the header or the first row of data. "
+            f"Give header={top + 1} if it is the header, or header=0 if there is none."
+        )
+    return corner or fractions
+
+
+def _header_over_words(rows: _Rows, sep: str) -> list[int]:
+    """In a table with no numbers the first full row is the header, unless its words come again below it."""
+    if len(rows.wide) == 1 and rows.filled[rows.wide[0]] > 1 and sep not in TYPED:
+        return rows.wide
+    if not rows.wide or sep in TYPED or max(rows.filled) < 2:
+        raise ValueError(
+            f"No table was found: the file has no column of numbers, and no rows of cells under a header. {FORMATS} "
+            "If it is a table of words, give header=1, and sep= for its separator."
+        )
+    most = max(rows.filled[i] for i in rows.wide)
+    top, *rest = rows.wide[
+        next(k for k, i in enumerate(rows.wide) if rows.filled[i] >= most - (not rows.cells[i][0])) :
+    ]
+    again = sum(any(rows.cells[i][j] == cell for i in rest) for j, cell in enumerate(rows.cells[top]) if cell)
+    return [] if 2 * again >= rows.filled[top] else [top]
+
+
+def _stacked(rows: _Rows, lowest: int) -> list[int]:
+    """The header row with the rows directly above that also name columns, as merged cells and units do."""
+    header = [lowest]
+    while (i := header[0] - 1) >= 0 and len(header) < 4 and rows.filled[i] and not rows.is_remark(i):
+        cells = [cell for cell in rows.cells[i] if cell]
+        leftmost = next(j for j, cell in enumerate(rows.cells[i]) if cell)
+        completes = any(above and not below for above, below in zip(*rows.cells[i : i + 2], strict=True))
+        details = cells[0].endswith((":", "：")) or (len(cells) == 2 < rows.filled[lowest] and rows.cells[i][1])
+        alone = len(cells) == 1 and (leftmost == 0 or not rows.numeric or leftmost not in rows.numeric)
+        if alone or rows.lengths[i] != rows.lengths[lowest] or (details and leftmost == 0 and not completes):
+            break
+        header.insert(0, i)
+    return header
+
+
+def _first_of_headerless(rows: _Rows, sheet: Sheet, options: Options) -> int:
+    """The first row of a table with no header. A row of numbers is never a title, however short it is."""
+    start = next((i for i in range(len(rows.cells)) if rows.is_data(i) and rows.kinds[i][0] != "w"), len(rows.cells))
+    start = min([start, *(i for i in rows.wide if options.header is not None or not rows.numeric or rows.is_data(i))])
+    whole = all(cell.lstrip("-").isdigit() for i in rows.wide[-5:] for cell in rows.cells[i] if cell)
+    if options.header is None and sheet.sep == "," and rows.width == 2 and whole and start and rows.filled[start - 1]:
+        raise ValueError(
+            f"Row {start + 1}, {brief(','.join(rows.cells[start]))}, may be one number under a header or two under a "
+            "title. Give decimal=',' if its comma is a decimal mark, sep='tab' with decimal='.' if it marks "
+            "thousands, or header=0 for two columns."
+        )
+    return start
+
+
+def _titles(tiers: list[list[str]]) -> list[str]:
+    """One name for each column: the lowest that is not a unit, joined to those above it if it is not unique."""
+    width = max(map(len, tiers), default=0)
+    tiers = [tier + [""] * (width - len(tier)) for tier in tiers]
+    if len(tiers) > 1:
+        lowest = [cell for cell in tiers[-1] if kind_of(cell) in "nw"]
+        if 2 * sum(bool(UNIT.fullmatch(cell)) for cell in lowest) >= len(lowest) or len(set(lowest)) == 1:
+            tiers = tiers[:-1] if all(a or not b for a, b in zip(*tiers[-2:], strict=True)) else tiers
+    names = [next((cell for cell in reversed(column) if cell), "") for column in zip(*tiers, strict=True)]
+    for tier in reversed(tiers[:-1]):
+        group, counts = "", Counter(names)
+        for j, name in enumerate(names):
+            group = tier[j] or group  # a merged cell holds its text in its first column
+            if name and group not in ("", name) and (counts[name] > 1 or UNIT.fullmatch(name) or name.isdigit()):
+                names[j] = f"{group} {name}"
+    return names

@@ -1,0 +1,52 @@
+"""The overrides of the reader's decisions, and the record of the decisions that it took."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from clusterlab.core.checks import one_of, whole_number
+from clusterlab.core.working import Sentence, say
+from clusterlab.inputs.reading.cells import tidy
+
+
+def listed(value: Any) -> list[Any]:
+    """One thing, several or none, as a list."""
+    return [] if value is None else list(value) if isinstance(value, Iterable) and type(value) is not str else [value]
+
+
+@dataclass
+class Options:
+    """What the caller has settled, as `read_table` describes it, and the `notes` on what the reader settled."""
+
+    sheet: str | int | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    header: Any = None
+    rows: Any = None
+    names: Any = None
+    categorical: Any = None
+    numeric: Any = None
+    missing: Any = None
+    keep: Any = None
+    notes: list[Sentence] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.sep = {"tab": "\t", "\\t": "\t", "space": " "}.get(self.sep or "", self.sep)
+        if self.sep is not None and (not isinstance(self.sep, str) or len(self.sep) != 1 or self.sep in '"\r\n'):
+            raise ValueError(f"sep={self.sep!r} is not a separator. Give one character, 'tab' or 'space'.")
+        if self.decimal is not None:
+            one_of("decimal", self.decimal, (".", ","))
+        if self.header is not None:
+            self.header = sorted(whole_number("header", row) for row in listed(self.header) if row != 0)
+        if self.rows is not None:
+            self.rows = [whole_number("rows", row) for row in listed(self.rows)]
+            if len(self.rows) != 2 or self.rows[0] > self.rows[1]:
+                raise ValueError("Give rows as the first and the last row of data, counted from 1 as in a spreadsheet.")
+        for name in ("categorical", "numeric", "missing", "keep"):
+            setattr(self, name, [tidy(item) for item in listed(getattr(self, name))])
+        self.names = self.names if self.names is None or self.names is False else tidy(self.names)
+
+    def note(self, template: str, **values: Any) -> None:
+        self.notes.append(say(template, **values))

@@ -1,0 +1,94 @@
+"""Splitting text into rows of cells, and finding out what separates them."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice, tee
+
+from clusterlab.inputs.reading.cells import kind_of, tidy
+
+DELIMITERS = ("\t", ";", "|", ",", "，", "；")
+WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+
+
+def _by_wide_gaps(line: str) -> list[str]:
+    cells = re.split(r"\s{2,}|\t", line.strip())
+    return [part for cell in cells for part in re.split(r"(?<=\d) (?=-?\d)", cell)] if len(cells) > 1 else cells
+
+
+def _by_spaces(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in WORD.findall(line)] if '"' in line else line.split()
+
+
+def _by_spaces_after_a_name(line: str) -> list[str]:
+    """As in `Inner Mongolia 1.5 2.5`. A row of words alone is split at every space."""
+    cells = _by_spaces(line)
+    first = next((j for j, cell in enumerate(cells) if kind_of(cell) != "w"), 0)
+    return [" ".join(cells[:first]), *cells[first:]] if first else cells
+
+
+TYPED: dict[str, Callable[[str], list[str]]] = {
+    "spaces": _by_spaces,
+    "wide gaps": _by_wide_gaps,
+    "spaces after a name": _by_spaces_after_a_name,
+}
+
+
+def split(text: str, sep: str) -> Iterator[list[str]]:
+    """The rows of a text whose lines end in \\n. `sep` is a character, or one of the ways of typing with spaces."""
+    lines = (match.group() for match in re.finditer(r".*\n|.+", text))
+    if sep in TYPED:
+        yield from map(TYPED[sep], lines)
+        return
+    lines, again = tee(lines)
+    reader, start = csv.reader(lines, delimiter=sep, skipinitialspace=True), 0
+    try:
+        for row in reader:
+            if len(source := list(islice(again, reader.line_num - start))) > 1:  # a stray quote swallows later rows
+                list(csv.reader(source, delimiter=sep, skipinitialspace=True, strict=True))
+            yield row
+            start = reader.line_num
+    except csv.Error as error:
+        raise ValueError(f"Line {start + 1} opens a quotation mark that is never closed, or is too long.") from error
+
+
+def _evidence(text: str, sep: str) -> tuple[int, float, bool, int]:
+    """With this separator: how many rows hold a number, the share of those at the commonest width, whether a header
+    of that width comes before them, and how many rows have it."""
+    lines = (row for line in text.split("\n") for row in split(line, sep))
+    rows = [[tidy(cell) for cell in row] for row in lines if len(row) > 1 and any(row)]
+    if not rows or (sep in TYPED and sum(row[0].endswith((",", ";")) for row in rows) > len(rows) / 2):
+        return 0, 0, False, 0
+    kinds = ["".join(map(kind_of, row[:50])) for row in rows]
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    numeric = [len(row) for row, kind in zip(rows, kinds, strict=True) if "n" in kind]
+    headed = next("n" not in kind for row, kind in zip(rows, kinds, strict=True) if len(row) == width)
+    return len(numeric), numeric.count(width) / max(1, len(numeric)), headed, count
+
+
+def find_separator(text: str, given: str | None, decimal: str | None) -> str:
+    """The separator that makes the best table of the text's first rows. Ties go to the less ambiguous one."""
+    if given not in (None, " "):
+        return str(given)
+    text = "\n".join(text[:500_000].split("\n", 60)[:60])
+    candidates = [] if given else [sep for sep in DELIMITERS if sep in text]
+    commas_in_numbers = not re.search(r"(?<![0-9]),|,(?![0-9])", text)
+    if "," in candidates and commas_in_numbers and (decimal == "," or re.search(r",[0-9]+ +-?[0-9]+,", text)):
+        candidates.remove(",")
+    found = {sep: _evidence(text, sep) for sep in [*candidates, *TYPED]}
+    most = max(numeric for numeric, *_ in found.values())
+
+    def merit(sep: str) -> tuple[bool, float, bool, int]:
+        numeric, even, headed, count = found[sep]
+        if not numeric or 2 * numeric < most:
+            return False, 0, sep not in TYPED and count > 1, count
+        return True, even if sep in ("\t", *TYPED) else 1, headed, count if sep in TYPED else len(text)
+
+    best = max(found, key=merit)
+    wordy = max(candidates, key=lambda sep: found[sep][3], default=best)
+    if best in TYPED and not any(found[sep][0] for sep in candidates) and found[wordy][3] > max(1, found[best][3] - 1):
+        return wordy if found[wordy][2] and not commas_in_numbers else best
+    return best

@@ -1,0 +1,131 @@
+"""A text file or a workbook as rows of cells, before anything is decided about them."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from clusterlab.inputs.reading.cells import all_tidy, looks_numeric, tidy
+from clusterlab.inputs.reading.options import Options
+from clusterlab.inputs.reading.separators import find_separator, split
+
+MAX_MEGABYTES = {"text": 200, "SPSS": 200, "workbook": 50}
+SIGNATURES = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"$FL2": "SPSS", b"$FL3": "SPSS"}
+MAX_CELLS = 20_000_000  # of one sheet
+SAMPLE = 200  # rows, from which the layout is decided
+FORMATS = "The reader takes CSV, TSV, typed text, xlsx, xls and SPSS .sav files."
+OTHER_FORMATS = re.compile(r'\s*(?:%PDF|\{\\rtf|<(?:!doctype|html|\?xml|table|meta|head)|[\[\s]*\{\s*"|\[\s*\[)', re.I)
+RULE = re.compile(r"^(?:```\w*|(?=.*[-=]{3})[ |+:=-]+)$", re.MULTILINE)  # Markdown's lines
+
+
+@dataclass
+class Sheet:
+    """Rows of cells: those of a workbook's sheet, or of a `text` split at `sep`."""
+
+    cells: list[list[Any]] | None = None
+    text: str = ""
+    sep: str = ""
+
+    def rows(self, stop: int | None = None) -> list[list[Any]]:
+        """The rows as they are. A workbook's numbers are floats, and every other cell is a string."""
+        return list(islice(split(self.text, self.sep), stop)) if self.cells is None else self.cells[:stop]
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows, as tidy text. Of a very wide table it holds fewer."""
+        rows = self.rows(SAMPLE)
+        return [all_tidy(row) for row in rows[: max(30, 20 * SAMPLE // max([1, *map(len, rows)]))]]
+
+
+def kind_of_file(path: str | os.PathLike[str]) -> tuple[Path, str]:
+    """The file and what it holds, which its first bytes tell better than its name. One too large is refused."""
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"Give the path of a file, not a {type(path).__name__}.")
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise ValueError(f"{path} is a folder. Give a file in it." if file.is_dir() else f"There is no file {path}.")
+    with file.open("rb") as stream:
+        kind, size = SIGNATURES.get(stream.read(4), "text"), file.stat().st_size / 1e6
+    if size > MAX_MEGABYTES[kind]:
+        raise ValueError(
+            f"{file.name} takes {size:,.0f} MB, and the limit for a {kind} file is {MAX_MEGABYTES[kind]} MB. Save a "
+            "sample of its rows, or read it in chunks with pandas and pass each to TwoStep's partial_fit."
+        )
+    return file, kind
+
+
+def open_sheet(file: Path, kind: str, options: Options) -> Sheet:
+    """The cells of a text file, or of the chosen sheet of a workbook."""
+    sheet = _workbook(file, options) if kind == "workbook" else _text(file, options)
+    if not any(map(any, sheet.sample)):
+        raise ValueError(f"{file.name} is empty, or its first {SAMPLE} rows are. Check that it was saved in full.")
+    return sheet
+
+
+def _text(file: Path, options: Options) -> Sheet:
+    decoded = from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    if decoded is None:
+        raise ValueError(f"{file.name} is not text that can be read. {FORMATS} If it is a table, save it as xlsx.")
+    text = str(decoded)
+    if OTHER_FORMATS.match(text) or text.count("\0", 0, 1000) > min(len(text), 1000) / 10:
+        raise ValueError(
+            f"{file.name} is not a table of text: it may be a web page, JSON, a PDF or a picture. {FORMATS} If it "
+            "opens in a spreadsheet, save it from there as xlsx."
+        )
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "```" in text[:1000] or RULE.search(text, 0, 1000):
+        text = RULE.sub("", text)
+    hint = re.match(r'"?sep=(.)"?(?=\n)', text)  # a first line that tells Excel the separator
+    text = text[hint.end() :] if hint else text
+    return Sheet(text=text, sep=find_separator(text, options.sep or (hint[1] if hint else None), options.decimal))
+
+
+def _workbook(file: Path, options: Options) -> Sheet:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        with file.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        visible = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+        wanted = visible if options.sheet is None else [_named_sheet([tab.name for tab in tabs], options.sheet)]
+        merged = file.suffix.lower() != ".ods"
+        sheets = {name: s for name in wanted if (s := book.get_sheet_by_name(name, load_merged_cells=merged)).height}
+    except CalamineError as error:
+        raise ValueError(
+            f"{file.name} cannot be opened as a workbook: it is damaged, has a password, or is another kind of "
+            f"document. {FORMATS}"
+        ) from error
+    if not sheets:
+        return Sheet([])
+    numbers = {
+        name: sum(looks_numeric(tidy(cell)) for row in sheet.to_python(nrows=30) for cell in row[:30])
+        for name, sheet in sheets.items()
+    }
+    most = max(numbers.values())
+    name = next(name for name in sheets if numbers[name] >= max(most / 4, min(most, 4)))  # not a sheet of notes
+    if others := [repr(other) for other in sheets if other != name]:
+        options.note("Read the sheet {name}, and not {others} (sheet= chooses).", name=repr(name), others=others)
+    if (sheets[name].total_height + 1) * (sheets[name].total_width + 1) > MAX_CELLS:
+        raise ValueError(f"The sheet {name!r} spans over {MAX_CELLS:,} cells. Delete stray cells, or save it as CSV.")
+    rows = sheets[name].to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheets[name].merged_cell_ranges if merged else ():
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
+            row[left] = rows[top][left]  # a cell merged down a column belongs to each of its rows
+    return Sheet([[cell if type(cell) in (float, int) else str(cell) for cell in row] for row in rows])
+
+
+def _named_sheet(names: list[str], wanted: str | int) -> str:
+    if str(wanted) in names:
+        return str(wanted)
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise ValueError(f"There is no sheet {wanted!r}. Give its number from 1, or one of: {', '.join(names)}.")

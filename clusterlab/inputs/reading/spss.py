@@ -1,0 +1,41 @@
+"""An SPSS data file as columns of numbers, categories and text."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pandas as pd
+
+from clusterlab.inputs.reading.cells import tidy
+from clusterlab.inputs.reading.options import Options
+
+
+def read_spss(file: Path, options: Options) -> pd.DataFrame:
+    """The cases, counted from 1. A variable is a category only if labels cover its values and it is not a scale."""
+    import pyreadstat
+
+    try:
+        table, meta = pyreadstat.read_sav(str(file))
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise ValueError(f"{file.name} cannot be opened as an SPSS file ({error}). Save it again from SPSS.") from error
+    if table.empty:
+        raise ValueError(f"{file.name} has variables but no cases. Check that it was saved in full.")
+    doubtful = []
+    for name in table.columns:
+        column, measure = table[name], meta.variable_measure.get(name)
+        if column.dtype.kind not in "if":
+            table[name] = column.astype(object).where(column.notna(), "").map(str).astype(object)
+            continue
+        labels = meta.variable_value_labels.get(name, {})
+        seen = sorted(column.dropna().unique())
+        share = sum(value in labels for value in seen) / max(1, len(seen))
+        coded = (share == 1 and measure != "scale") or (share > 0.5 and measure == "nominal")
+        if name in options.categorical or (coded and name not in options.numeric):
+            words = {value: tidy(labels.get(value, value)) for value in seen if tidy(value) not in options.missing}
+            table[name] = pd.Categorical(column.map(words), list(dict.fromkeys(words.values())))
+        elif name not in options.numeric and (share == 1 or (measure == "nominal" and 2 * len(seen) <= len(column))):
+            doubtful.append(repr(name))
+    if doubtful:
+        options.note("Read as amounts, though they may be codes: {columns} (categorical= overrides).", columns=doubtful)
+    table.index += 1
+    return table.loc[slice(*options.rows)] if options.rows else table

@@ -1,0 +1,285 @@
+"""A whole analysis, from a file to checked clusters, that says what it chose and why."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.checks import one_of, whole_number
+from clusterlab.core.distances import Distances
+from clusterlab.core.labels import NOISE, cluster_name, membership_table
+from clusterlab.core.observations import as_floats, as_frame, looks_like_distances, names_of
+from clusterlab.core.steps import Shown
+from clusterlab.core.working import Sentence, Table, Working, joined, say
+from clusterlab.inputs.reading.distances import load_distances
+from clusterlab.inputs.reading.options import Options, listed
+from clusterlab.inputs.reading.sheets import kind_of_file
+from clusterlab.inputs.reading.table import Reading, load_table, require_column
+from clusterlab.inputs.writing import write_table
+from clusterlab.measures import scaling
+from clusterlab.validation import preparing
+from clusterlab.validation.checking import Checks, check
+from clusterlab.validation.choose_k import choose_k
+from clusterlab.validation.deciding import Fitted, Method, choose_method, fit_with_k
+from clusterlab.validation.preparing import Log, quantities
+from clusterlab.validation.profiles import Profiles, profiles
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis(Shown):
+    """The result of `analyse`. It displays as its verdict, its choices and its clusters.
+
+    Attributes
+    ----------
+    reading
+        The table as it was read, with the reader's notes.
+    data, used
+        What was clustered, and which of the table's rows it holds.
+    log
+        The `choices` made, and the `cautions`.
+    checks
+        The silhouettes, the stability and the other tests.
+    settings
+        The options that were given.
+    """
+
+    reading: Reading
+    data: pd.DataFrame | Distances
+    used: Any
+    method: Method
+    fitted: Fitted
+    log: Log
+    checks: Checks
+    settings: dict[str, Any]
+
+    @property
+    def model(self) -> Any:
+        """The fitted model, with its `steps_`."""
+        return self.fitted.model
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each row's cluster, from 0. Noise, and a row that was left out, is -1."""
+        labels = np.full(len(self.used), NOISE)
+        labels[self.used] = self.model.labels_
+        return pd.Series(labels, self.reading.table.index, name="cluster")
+
+    @cached_property
+    def profiles(self) -> Profiles | None:
+        """The clusters in the table's own units, with its ignored columns too. Distances have none."""
+        table = self.reading.table[self.used].select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
+        return None if isinstance(self.data, Distances) else profiles(table, self.model.labels_)
+
+    @property
+    def headline(self) -> Sentence:
+        template = (
+            "{k} clusters of {n:,} rows, by {method}" if self.model.n_clusters_ != 1 else "One cluster, by {method}"
+        )
+        return say(template, k=self.model.n_clusters_, n=len(self.data), method=self.method.title)
+
+    def traits(self) -> list[Sentence]:
+        """What sets each cluster apart, in a line."""
+        if self.profiles is None or self.model.n_clusters_ < 2:
+            return []
+        return [
+            say(
+                "<b>{cluster}</b> (n = {size:,}): {traits}.",
+                cluster=cluster,
+                size=size,
+                traits=joined(self.profiles.traits(cluster) or [say("near the average in everything")], "; "),
+            )
+            for cluster, size in self.profiles.sizes.iloc[:12].items()
+        ]
+
+    def members(self) -> Table:
+        """Each cluster's size and its first members."""
+        return membership_table(self.model.labels_, self.model.data_.names)
+
+    def working(self) -> Working:
+        cautions = [say("<b>Caution.</b> {caution}", caution=caution) for caution in self.log.cautions]
+        choices = say("<b>Choices.</b> {choices}", choices=joined(self.log.choices, " "))
+        verdict = say("{verdict} {tests}", verdict=self.checks.verdict, tests=joined(self.checks.lines(), " "))
+        clusters = self.traits() or [self.members()]
+        return Working(self.headline, (choices, *clusters, verdict, *cautions))
+
+    def labelled(self) -> pd.DataFrame:
+        """The original rows and columns, with each row's cluster (C1, C2...) beside them; blank if it was left out."""
+        original, title = self.reading.original, "cluster"
+        while title in original.columns:
+            title = f"new {title}"
+        codes, found = pd.factorize(self.model.labels_)
+        names = pd.Series(np.array(list(map(cluster_name, found)), dtype=object)[codes], self.reading.rows[self.used])
+        return original.assign(**{title: names})
+
+    def save_labels(self, path: str | os.PathLike[str]) -> None:
+        """Write `labelled()` as a .csv or .xlsx file that Excel opens properly. The input is never overwritten."""
+        write_table(self.labelled(), path, protected=self.reading.file)
+
+
+def analyse(
+    source: Any,
+    *,
+    method: str = "auto",
+    k: int | None = None,
+    standardize: str = "auto",
+    ignore: str | Sequence[str] = (),
+    log: str | Sequence[str] = (),
+    gaps: str = "auto",
+    distances: bool = False,
+    rule: str | None = None,
+    **reading: Any,
+) -> Analysis:
+    """Cluster a file or a table with sensible choices, say what they were, and test the result.
+
+    This is what `clusterlab run` does. Pass the result to `report` for a page, or call its `save_labels`.
+
+    Parameters
+    ----------
+    source
+        The path of a file, a table, or a `Distances`.
+    method
+        A linkage such as `ward` or `average`; or `divisive`, `kmeans`, `fuzzy`, `twostep`, `bsas`, `mbsas`, `svc`,
+        `chameleon` or `modularity`. By default TwoStep if there are categories, else Ward's method up to 300 rows
+        and k-means beyond.
+    k
+        The number of clusters. By default it is chosen from the data.
+    standardize
+        A method of `standardize`, or `none`. By default, z-scores.
+    ignore, log
+        Columns that only describe the clusters; columns to replace by their logarithms.
+    gaps
+        `drop` the incomplete rows, or `fill` their gaps. By default they are dropped if they are at most a tenth.
+    distances, rule
+        Whether the file is a matrix of distances; or the rule that makes them from a file of similarities.
+    **reading
+        The options of `read_table`.
+
+    Examples
+    --------
+    >>> analyse({"x": [1, 2, 3, 21, 22, 23], "y": [5, 6, 5, 9, 8, 9]}).labels.tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    given = {"method": method, "k": k, "standardize": standardize, "ignore": ignore, "log": log, "gaps": gaps}
+    given |= {"distances": distances or None, "rule": rule, **reading}
+    settings = {name: value for name, value in given.items() if listed(value) not in ([], ["auto"])}
+    one_of("standardize", standardize, ("auto", "none", *scaling.METHODS))
+    read, matrix = _read(source, distances or rule is not None, rule, reading)
+    record, n = Log(), len(read.table)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        if matrix is None:
+            data, used, chosen = _prepared(read.table, method, standardize, listed(ignore), listed(log), gaps, record)
+        else:
+            for name in settings.keys() & {"standardize", "ignore", "log", "gaps"}:
+                raise ValueError(f"{name}= is for a table of observations, and means nothing for distances.")
+            data, used, chosen = matrix, np.ones(n, dtype=bool), choose_method(method, matrix, record)
+        if len(data) < max(2, 2 if k is None else whole_number("k", k)):
+            raise ValueError(f"There are too few rows to make {max(2, k or 2)} clusters: only {len(data)} can be used.")
+        metric = "euclidean" if matrix is not None or len(quantities(data)) == data.shape[1] else "gower"
+        fitted = fit_with_k(chosen, data, metric, k, record)
+    for message in dict.fromkeys(str(warning.message) for warning in caught if warning.category is UserWarning):
+        record.caution("{message}", message=message)
+    result = Analysis(read, data, used, chosen, fitted, record, check(fitted, chosen, data, metric), settings)
+    _check_clusters(result)
+    if metric == "gower" and not result.checks.clear:
+        _check_amounts(result, data)
+    return result
+
+
+def _read(source: Any, is_matrix: bool, rule: str | None, reading: dict[str, Any]) -> tuple[Reading, Distances | None]:
+    """The source as a `Reading` and, if it holds distances, as those."""
+    for name in reading.keys() - {field.name for field in fields(Options)[:-1]}:
+        raise ValueError(f"{name}= is not an option of analyse or of read_table.")
+    file, options = kind_of_file(source)[0] if isinstance(source, str | os.PathLike) else None, Options(**reading)
+    if file is None and reading:
+        raise ValueError(f"{next(iter(reading))}= is for reading a file. Pass the file's path, or leave it out.")
+    if is_matrix or isinstance(source, Distances):
+        given = load_distances(file, options, rule) if file else source
+        matrix = Distances.from_similarities(given, rule) if rule and not file else Distances(given)
+        names = pd.DataFrame({"name": matrix.names})
+        return Reading(file, pd.DataFrame(index=matrix.index), names, names.index, options.notes), matrix
+    if file:
+        read = load_table(file, options)
+    else:
+        table = as_frame(source)
+        table = table.set_axis(names_of(table.columns, "v"), axis=1).copy()
+        for title in table.columns[table.columns.duplicated()][:1]:
+            raise ValueError(f"Two columns are named {title!r}. Give each its own name.")
+        original = table.reset_index(drop=True)
+        original.insert(0, table.index.name or "name", names_of(table.index), allow_duplicates=True)
+        read = Reading(None, table, original, original.index, [])
+    amounts = read.table[quantities(read.table)]
+    for values in (as_floats(amounts),) if len(amounts) == amounts.shape[1] else ():
+        if looks_like_distances(values) or looks_like_distances(1 - values):
+            raise ValueError(
+                "This looks like a matrix of distances or similarities, not a table of observations. Give "
+                "distances=True for distances, or rule='1-c' for similarities."
+            )
+    return read, None
+
+
+def _prepared(
+    table: pd.DataFrame, name: str, scale: str, ignore: list[str], logged: list[str], gaps: str, log: Log
+) -> tuple[pd.DataFrame, Any, Method]:
+    """The table as the method will see it, the rows that it holds, and the method."""
+    for title in [*ignore, *logged]:
+        require_column(title, list(table.columns))
+    if len(table) < 2:
+        raise ValueError("The table has one row, and clustering takes at least two.")
+    table, early = preparing.useful_columns(table, list(dict.fromkeys(ignore)), log), Log()
+    method, amounts = choose_method(name, table, early), quantities(table)
+    if len(amounts) < table.shape[1] and method.estimator != "TwoStep":
+        categories = [repr(title) for title in table if title not in amounts]
+        if method.needs_only_distances:
+            early.chose("Measured by Gower's distance, because of the categories in {columns}.", columns=categories)
+        elif amounts:
+            template = "{method} takes only amounts, so these only describe the clusters: {columns}."
+            early.chose(template, method=method.title, columns=categories)
+            table = table[amounts]
+        else:
+            raise ValueError(f"{method.title} takes only amounts, and the table has none. Give method='twostep'.")
+    table, used = preparing.without_gaps(table, gaps, log)
+    if used.sum() < 2:
+        raise ValueError("Fewer than two rows are complete. Give gaps='fill', or ignore= the columns with most gaps.")
+    table = preparing.with_logarithms(table, logged, log)
+    preparing.check_columns(table, log)
+    if method.estimator != "TwoStep" and len(amounts) == table.shape[1]:
+        table = preparing.rescaled(table, scale, log)
+    elif scale != "auto":
+        raise ValueError("TwoStep and Gower's distance scale each column themselves. Leave out standardize=.")
+    elif amounts:
+        early.chose("The method scales each column itself, so units do not matter.")
+    log.choices += early.choices
+    return table, used, method
+
+
+def _check_amounts(result: Analysis, table: pd.DataFrame) -> None:
+    """Categories can hide clusters that the amounts have by themselves."""
+    x = table[quantities(table)].iloc[result.checks.rows]
+    x = x.loc[:, x.min() < x.max()]
+    if x.shape[1] and len(x) >= 20 and (k := choose_k(scaling.standardize(x)).n_clusters) > 1:
+        categories = [repr(title) for title in table if title not in quantities(table)]
+        template = "The amounts alone have {k} clear clusters. To see them, ignore the categories: {columns}."
+        result.log.caution(template, k=k, columns=categories)
+
+
+def _check_clusters(result: Analysis) -> None:
+    """Caution against clusters that are only outliers, or only the categories of one column."""
+    sizes = np.bincount(result.model.labels_[result.model.labels_ != NOISE])
+    if len(result.data) >= 20 and (tiny := np.flatnonzero(sizes <= max(2, len(result.data) // 200)).tolist()):
+        template = "Very small, and so perhaps outliers or errors rather than kinds: {clusters}."
+        result.log.caution(template, clusters=list(map(cluster_name, tiny)))
+    if result.profiles is not None and isinstance(data := result.data, pd.DataFrame) and data.shape[1] > 1:
+        shares = result.profiles.separation
+        for title in [t for t in shares.index[shares > 0.98] if t in data and t not in quantities(data)][:1]:
+            template = (
+                "No cluster mixes the categories of {title}, which outweigh amounts. Compare with ignore={title}."
+            )
+            result.log.caution(template, title=repr(title))

@@ -1,0 +1,130 @@
+"""Getting a table ready to cluster: which columns, what to do about gaps, and on what scale."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.checks import one_of
+from clusterlab.core.observations import is_quantity, names_of
+from clusterlab.core.working import Sentence, say
+from clusterlab.measures import scaling
+
+MAX_CATEGORIES = 50
+FEW_GAPS = 0.1  # up to this share of the rows may be left out for their gaps
+FAR_OUT = 4  # standard deviations, of the other rows
+
+
+@dataclass
+class Log:
+    """The `choices` that an analysis made, and its `cautions` about the result."""
+
+    choices: list[Sentence] = field(default_factory=list)
+    cautions: list[Sentence] = field(default_factory=list)
+
+    def chose(self, template: str, **values: Any) -> None:
+        self.choices.append(say(template, **values))
+
+    def caution(self, template: str, **values: Any) -> None:
+        self.cautions.append(say(template, **values))
+
+
+def quantities(table: pd.DataFrame) -> list[str]:
+    """The names of the columns that hold amounts."""
+    return [title for title, dtype in table.dtypes.items() if is_quantity(dtype)]
+
+
+def useful_columns(table: pd.DataFrame, ignore: list[str], log: Log) -> pd.DataFrame:
+    """Leave out the ignored columns, and those that cannot say which rows are alike."""
+    if ignore:
+        log.chose("Used only to describe the clusters, as asked: {columns}.", columns=list(map(repr, ignore)))
+    useless = {}
+    for title, column in table.drop(columns=ignore).items():
+        amounts = is_quantity(column.dtype)
+        distinct = (1 + (column.min() < column.max())) if amounts else column.nunique()
+        if 2 * column.count() < len(column):
+            useless[title] = say("{title} (mostly missing)", title=repr(title))
+        elif distinct == 1:
+            useless[title] = say("{title} (the same in every row)", title=repr(title))
+        elif column.dtype.kind in "mM":
+            useless[title] = say("{title} (dates)", title=repr(title))
+        elif not amounts and (distinct > MAX_CATEGORIES or distinct == len(column) > 2):
+            useless[title] = say("{title} ({count:,} categories)", title=repr(title), count=distinct)
+    if useless:
+        log.chose("Left out: {columns}.", columns=list(useless.values()))
+    if len(ignore) + len(useless) == table.shape[1]:
+        raise ValueError("No column is left to cluster: each is ignored, constant, mostly missing or all different.")
+    return table.drop(columns=[*ignore, *useless])
+
+
+def without_gaps(table: pd.DataFrame, gaps: str, log: Log) -> tuple[pd.DataFrame, Any]:
+    """Leave out the incomplete rows if they are few, and otherwise fill them in. Also gives the rows kept."""
+    holed = table.isna().any(axis=1).to_numpy()
+    count = int(holed.sum())
+    if one_of("gaps", gaps, ("auto", "drop", "fill")) == "auto":
+        gaps = "drop" if count <= FEW_GAPS * len(table) else "fill"
+    if count and gaps == "drop":
+        names = np.array(names_of(table.index), dtype=object)[holed].tolist()
+        template = "Left out {count:,} of the {n:,} rows for a missing value: {names}. gaps='fill' keeps them."
+        log.chose(template, count=count, n=len(table), names=names)
+        return table[~holed], ~holed
+    if count:
+        log.chose(
+            "Filled the gaps in {count:,} of the {n:,} rows with the column's median or commonest category. "
+            "gaps='drop' leaves those rows out.",
+            count=count,
+            n=len(table),
+        )
+        if count > FEW_GAPS * len(table):
+            log.caution("Filled gaps pull {share:.0%} of the rows towards the middle.", share=count / len(table))
+        table = table.fillna({t: c.median() if is_quantity(c.dtype) else c.mode()[0] for t, c in table.items()})
+    return table, np.ones(len(table), dtype=bool)
+
+
+def with_logarithms(table: pd.DataFrame, columns: list[str], log: Log) -> pd.DataFrame:
+    """Replace the named columns by their logarithms."""
+    for title in (title for title in columns if title not in quantities(table)):
+        raise ValueError(f"log={title!r} is not one of the columns of amounts that are being clustered.")
+    if not columns:
+        return table
+    log.chose("Took logarithms of {columns}, as asked.", columns=list(map(repr, columns)))
+    return table.assign(**{title: scaling.standardize(table[[title]], "log")[title].to_numpy() for title in columns})
+
+
+def check_columns(table: pd.DataFrame, log: Log) -> None:
+    """Caution against what can decide the clusters unnoticed: a wild value, a long tail, one thing measured twice."""
+    x, n = table[quantities(table)], len(table)
+    wild, tailed = [], []
+    for title, column in x.items() if n >= 10 else ():
+        values = column.to_numpy(float)
+        i = int(np.abs(values - np.median(values)).argmax())
+        bulk = np.clip(values, *np.quantile(values, [0.05, 0.95], method="nearest"))
+        if values.min() > 0 and n >= 30 and column.skew() > 2 and pd.Series(bulk).skew() > 1:
+            tailed.append(repr(title))
+        elif abs(values[i] - bulk.mean()) > (FAR_OUT + np.log10(n)) * bulk.std() > 0:
+            name = names_of(table.index)[i]
+            wild.append(say("{value:g} in {title} ({name})", value=values[i], title=repr(title), name=name))
+    if wild:
+        log.caution("Far from the rest of its column, and worth checking: {cells}.", cells=wild)
+    if tailed:
+        log.caution("A few large values dominate {columns}. Try log={first}.", columns=tailed, first=tailed[0])
+    if n >= 20 and 1 < x.shape[1] <= 200:
+        r = np.triu(x.iloc[:: 1 + n // 5000].corr().abs().fillna(0), 1)
+        if r.max() > 0.95:
+            a, b = (repr(x.columns[j]) for j in np.unravel_index(r.argmax(), r.shape))
+            log.caution("{a} and {b} say nearly the same (|r| = {r:.2f}), which so counts twice.", a=a, b=b, r=r.max())
+
+
+def rescaled(table: pd.DataFrame, method: str, log: Log) -> pd.DataFrame:
+    """A table of amounts, on the scale on which it is clustered."""
+    if method == "none":
+        log.chose("Kept the columns in their own units, as asked.")
+        return table
+    if method == "auto":
+        log.chose("Turned each column into z-scores, so that its unit does not matter. standardize='none' keeps them.")
+    else:
+        log.chose("Standardized by {method}, as asked.", method=repr(method))
+    return scaling.standardize(table, "zscore" if method == "auto" else method)

@@ -1,0 +1,116 @@
+"""An analysis as one page that needs no other file and no network."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.distances import Distances
+from clusterlab.core.files import write_text
+from clusterlab.core.labels import cluster_name, clusters_in
+from clusterlab.core.observations import is_quantity, names_of
+from clusterlab.core.render import as_html, number, plain
+from clusterlab.core.steps import Note, Shown
+from clusterlab.core.working import Table, say
+from clusterlab.inputs.writing import PAGE_FORMATS, check_output
+from clusterlab.validation.analysis import Analysis
+from clusterlab.validation.choose_k import ChoiceOfK
+from clusterlab.views.canvas import Picture, colour
+from clusterlab.views.figures import points, trees, validation
+from clusterlab.views.frames import Frame
+from clusterlab.views.pages import fill, model_stepper, page
+
+WORKED_ROWS = 20  # up to here the working is included unasked
+MAX_STEPS = 40
+MAX_LISTED = 2_000  # members, over all the clusters
+
+
+def report(analysis: Analysis, path: str | os.PathLike[str], *, steps: bool | None = None) -> None:
+    """Write the result of `analyse` as one self-contained HTML page.
+
+    It holds what was read, the choices, figures, profiles, tests of validity and the members of each cluster.
+
+    Parameters
+    ----------
+    steps
+        Whether to include the method's working, step by step. By default, for up to 20 rows.
+    """
+    if not isinstance(analysis, Analysis):
+        raise ValueError("report takes the result of analyse(path). For a fitted model, use to_html.")
+    target, file = check_output(path, PAGE_FORMATS, analysis.reading.file), analysis.reading.file
+    checks, evidence, model = analysis.checks, analysis.fitted.evidence, analysis.model
+    title = f"Cluster analysis of {file.name}" if file else "Cluster analysis"
+    worked = len(analysis.data) <= WORKED_ROWS if steps is None else steps
+    body = fill(
+        "report.html",
+        title=title,
+        analysis=analysis,
+        sentence=as_html.sentence,
+        shown=_shown,
+        variables=_variables(analysis),
+        call=_call(analysis),
+        version=version("clusterlab"),
+        map=_figure(points.clusters, model),
+        tree=_figure(trees.dendrogram, model if hasattr(model, "tree_") and hasattr(model, "cut") else None),
+        profiles=_figure(validation.cluster_profiles, analysis.profiles),
+        votes=_figure(validation.choice_of_k, evidence if isinstance(evidence, ChoiceOfK) else None),
+        silhouettes=_figure(validation.silhouettes, checks.silhouettes),
+        stability=_figure(validation.stability, checks.stability),
+        members=_members(analysis),
+        stepper=model_stepper(model, max_steps=MAX_STEPS) if worked else "",
+    )
+    write_text(target, page(title, body, fill("report.css")))
+
+
+def _shown(result: Shown | None) -> str:
+    return "" if result is None else as_html(result.working())
+
+
+def _figure(draw: Callable[..., Any], subject: Any) -> Frame | None:
+    """One of the course's figures, drawn off screen."""
+    if subject is None:
+        return None
+    from matplotlib import pyplot
+
+    drawn = draw(subject)
+    picture = drawn if isinstance(drawn, Picture) else drawn.figure
+    pyplot.close(picture)
+    return Frame("", picture.png(), picture.alt)
+
+
+def _variables(analysis: Analysis) -> Note:
+    """Each column that was read, so that a reader can see at a glance whether it was read rightly."""
+    if isinstance(analysis.data, Distances):
+        return Note(*analysis.data.working().blocks)
+    rows = {}
+    for title, column in analysis.reading.table.items():
+        if is_quantity(column.dtype) and column.count():
+            low, middle, high = (number(float(x)) for x in (column.min(), column.median(), column.max()))
+            kind, values = "amounts", say("{low} to {high}, median {middle}", low=low, high=high, middle=middle)
+        else:
+            counts = column.value_counts()
+            some = [f"{name} ({count:,})" for name, count in counts.head(5).items()] + ["…"] * (len(counts) > 5)
+            kind, values = "categories", say("{some}", some=some)
+        rows[title] = (kind, plain(values), int(column.isna().sum()), "yes" if title in analysis.data else "no")
+    frame = pd.DataFrame(rows.values(), list(rows), ["read as", "values", "missing", "clustered"])
+    return Note(Table(frame, max_rows=100))
+
+
+def _members(analysis: Analysis) -> list[tuple[str, str, int, list[str]]]:
+    """For each cluster, and for the rows left out: a name, a colour, the size, and as many members as fit."""
+    names, labels = np.array(names_of(analysis.reading.table.index), dtype=object), analysis.model.labels_
+    groups = [(cluster_name(c), colour(c), names[analysis.used][labels == c]) for c in clusters_in(labels)[:200]]
+    groups += [] if analysis.used.all() else [("left out", "#FFFFFF", names[~analysis.used])]
+    limit = MAX_LISTED if len(names) <= MAX_LISTED else 100
+    return [(name, shade, len(members), members[:limit].tolist()) for name, shade, members in groups]
+
+
+def _call(analysis: Analysis) -> str:
+    """The Python that repeats the analysis. It names the file without its folder, which may be private."""
+    source = repr(analysis.reading.file.name) if analysis.reading.file else "table"
+    return f"cl.analyse({', '.join([source, *(f'{name}={value!r}' for name, value in analysis.settings.items())])})"
