@@ -39,7 +39,7 @@ class Dice:
     """Random draws built on `random.Random.random` alone: it is the one stream that Python promises never to change.
 
     >>> Dice("example", 0).integers(1, 6, 4).tolist()
-    [0]
+    [6, 2, 5, 6]
     """
 
     def __init__(self, *seed: str | int) -> None:

@@ -41,10 +41,10 @@ def papers(
     counts = {"problems": problems, "questions": questions, "seed": seed}
     for name, value in counts.items():
         whole_number(name, value, at_least=0)
-    if whole_number("versions", versions) > MAX_VERSIONS or not 0 < problems + questions or problems > MAX_PROBLEMS:
-        raise ValueError(
-            f"Ask for at most {MAX_VERSIONS} versions and {MAX_PROBLEMS} problems, and for something to set."
-        )
+    if whole_number("versions", versions) > MAX_VERSIONS or problems > MAX_PROBLEMS:
+        raise ValueError(f"Ask for at most {MAX_VERSIONS} versions, of at most {MAX_PROBLEMS} problems.")
+    if problems + questions == 0:
+        raise ValueError("The paper would be empty. Ask for at least one problem or question.")
     named, lessons = _understood(topics)
     if len(named) > problems:
         raise ValueError(f"{len(named)} kinds are named, but there is room for {problems}. Ask for more problems.")

@@ -126,4 +126,6 @@ def from_model(model: Clusterer) -> Problem:
     if isinstance(model, Clusterer):
         model.summary()  # refuses one that is not fitted
         within_limit("A problem for pencil and paper", len(model.labels_), MAX_ROWS, "Fit the model to fewer rows.")
-    return posed(model)
+        if len(model.labels_) < 2:
+            raise ValueError("A problem needs two rows or more. Fit the model to a table first.")
+    return replace(posed(model), title="Cluster this table")

@@ -221,7 +221,7 @@ class Partition(Key):
                 template = (
                     "Taking the rows in order, the first that is out of place is {j}: you have it with {i}."
                     if j in yours[i]
-                    else "Taking the rows in order, the first that is out of place is {j}: it has lost a partner."
+                    else "Taking the rows in order, the first that is out of place is {j}: it goes with an earlier row."
                 )
                 return say(template, i=self.names[i], j=self.names[j])
         return None
@@ -270,13 +270,28 @@ class Parts(Key):
     def departure(self, given: Any, wanted: Any) -> Sentence | None:
         if isinstance(given, Mapping) and given.keys() == self.parts.keys():
             given = [given[name] for name in self.parts]
-        if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(self.parts):
-            raise Unreadable(f"Give a list of {len(self.parts)} answers: {'; '.join(self.parts)}.")
-        for i, ((name, key), yours, right) in enumerate(zip(self.parts.items(), given, wanted, strict=True)):
+        for i, ((name, key), yours, right) in enumerate(
+            zip(self.parts.items(), self._split(given), wanted, strict=True)
+        ):
             if not (verdict := changed(key, answer=right).check(yours)).correct:
-                template = "You are right until {part}. {why}" if i else "Look again at {part}. {why}"
-                return say(template, part=name, why=verdict.diagnosis)
+                wrong = "You are right until {part}. {why}" if i else "Look again at {part}. {why}"
+                blank = "Right so far. Now give {part}." if i else "Start with {part}."
+                return say(wrong if verdict.answered else blank, part=name, why=verdict.diagnosis)
         return None
+
+    def is_blank(self, given: Any) -> bool:
+        return all(map(is_blank, given)) if isinstance(given, list | tuple) else is_blank(given)
+
+    def _split(self, given: Any) -> list[Any]:
+        """An answer for each part. The first part alone, or the first few, are taken too, and the rest left blank."""
+        first, count = next(iter(self.parts.values())), len(self.parts)
+        listed = list(given) if isinstance(given, list | tuple) or np.ndim(given) > 0 else []
+        fits = 0 < len(listed) <= count
+        if not (fits and first.check(listed[0]).understood) and first.check(given).understood:
+            listed = [given]
+        elif not fits:
+            raise Unreadable(f"Give a list of {count} answers: {'; '.join(self.parts)}.")
+        return [*listed, *[...] * count][:count]
 
 
 def changed(key: Key, **fields: Any) -> Key:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from clusterlab.core.steps import Note, Shown
 from clusterlab.core.working import Block, Sentence, Table, Working, decimals_for, joined, say, triangle
-from clusterlab.practice.keys import Key, Parts, Verdict, changed
+from clusterlab.practice.keys import Key, Numbers, Parts, Verdict, changed
 
 Slip = tuple[Any, str | Sentence]  # the answer that a mistake leads to, and what to tell whoever gives it
 TOPICS = (
@@ -125,6 +125,13 @@ class Problem(Shown):
 def numbered(count: int, prefix: str = "x") -> list[str]:
     """x1, x2..."""
     return [f"{prefix}{i}" for i in range(1, count + 1)]
+
+
+def to_two_decimals(answer: Any, terms: int = 1, labels: Sequence[str] | None = None) -> Numbers:
+    """A key for numbers worked to two decimals, or to two digits if all are small. Rounded `terms` add up errors."""
+    values = np.asarray(answer, dtype=float)
+    decimals = max(2, decimals_for(values) - 1)
+    return Numbers(answer, labels=labels, tolerance=1.5 * terms * 10.0**-decimals)
 
 
 def in_full(frame: pd.DataFrame, lower: bool = False) -> Table:

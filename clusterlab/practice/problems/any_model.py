@@ -43,7 +43,11 @@ def in_words(model: Any) -> list[Block]:
 @posed.register
 def clusters_of(model: Clusterer) -> Problem:
     """The final clusters, for a method that has no more searching question."""
-    settings = [f"{name} = {value}" for name, value in model.get_params().items() if value is not None]
+    chosen = {name: getattr(model, f"{name}_") for name in ("q", "c") if hasattr(model, f"{name}_")}
+    options = {name: value for name, value in (model.get_params() | chosen).items() if value is not None}
+    settings = [
+        f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}" for name, value in options.items()
+    ]
     ask = "Cluster these by {method}, with {settings}. Put any rows that are noise in one group."
     return Problem(
         [say(ask, method=type(model).__name__, settings=settings), data_of(model)],

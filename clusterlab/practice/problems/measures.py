@@ -112,8 +112,13 @@ def canberra(dice: Dice) -> Problem:
     return _between(rows, "canberra", say("Find the Canberra distance between A and B, as a sum of terms."), slips)
 
 
-@kind(1, "Mahalanobis distance", 6, "d² = δ<sup>T</sup>S<sup>−1</sup>δ, with δ = a − b. To invert a 2 × 2 matrix, "
-      "swap the diagonal, negate the rest and divide by the determinant.")  # fmt: skip
+@kind(
+    1,
+    "Mahalanobis distance",
+    6,
+    "d² = δ<sup>T</sup>S<sup>−1</sup>δ, with δ = a − b. To invert a 2 × 2 matrix, "
+    "swap the diagonal, negate the rest and divide by the determinant.",
+)
 def mahalanobis(dice: Dice) -> Problem:
     (a, b), (s11, s22), s12 = dice.points(2, 5), dice.integers(2, 6, 2), dice.choice([-3, -2, -1, 1, 2, 3])
     S, gap, determinant = np.array([[s11, s12], [s12, s22]]), a - b, s11 * s22 - s12**2
@@ -183,8 +188,13 @@ def jaccard(dice: Dice) -> Problem:
     return _between(rows, "jaccard", ask, slips)
 
 
-@kind(10, "A mixed table with a gap", 4, "Gower’s distance is a mean over the variables known for both rows: "
-      "|difference|/range for a quantity, and 0 or 1 for a category.")  # fmt: skip
+@kind(
+    10,
+    "A mixed table with a gap",
+    4,
+    "Gower’s distance is a mean over the variables known for both rows: "
+    "|difference|/range for a quantity, and 0 or 1 for a category.",
+)
 def gower(dice: Dice) -> Problem:
     ages, incomes = dice.sample(range(20, 71, 5), 4), dice.sample(range(10, 91, 10), 4)
     homes = [dice.choice(["rents", "owns"]) for _ in range(4)]

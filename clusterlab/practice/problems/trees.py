@@ -17,11 +17,11 @@ from clusterlab.algorithms.hierarchical.merge_step import RULES
 from clusterlab.core.distances import Distances
 from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.tree import MergeTree
-from clusterlab.core.working import Code, Sentence, Table, decimals_for, formula, say
+from clusterlab.core.working import Code, Sentence, Table, formula, say
 from clusterlab.practice.dice import Dice, apart, clear_minimum, require
 from clusterlab.practice.generated import kind, posed
 from clusterlab.practice.keys import Choice, Matrix, Numbers, Partition
-from clusterlab.practice.problem import Problem, Slip, in_full, numbered
+from clusterlab.practice.problem import Problem, Slip, in_full, numbered, to_two_decimals
 from clusterlab.practice.problems.any_model import data_of, in_words
 
 NAMES = list("ABCDEF")
@@ -48,9 +48,8 @@ def _wrong_linkage(used: str, wanted: str) -> Sentence:
     return say(template, used=_name(used), its_rule=UPDATES[used], wanted=_name(wanted), rule=UPDATES[wanted])
 
 
-def _heights(heights: Floats, tolerance: float | None = None) -> Numbers:
-    tolerance = tolerance or 1.5 * 10.0 ** -max(2, decimals_for(heights) - 1)
-    return Numbers(heights, labels=numbered(len(heights), "step "), tolerance=tolerance)
+def _heights(heights: Floats, terms: int = 1) -> Numbers:
+    return to_two_decimals(heights, terms, numbered(len(heights), "step "))
 
 
 @posed.register
@@ -68,26 +67,22 @@ def whole_tree(model: Agglomerative) -> Problem:
         with suppress(ValueError):  # centroid linkage refuses most metrics
             if other != linkage:
                 slips.append(([model.refit(linkage=other).tree_.heights], _wrong_linkage(other, linkage)))
-    if not squared:
+    if not (squared or as_sse):
         slips.append(([heights**2], "Those are squared distances: take their roots."))
-    if linkage == "ward":
+    if linkage == "ward" and not as_sse:
         slips.append(([sse], "Those are the rises in the sum of squares. The question asks for the heights."))
-    scales = {
-        (True, False): "Report each merge’s ΔSSE, the rise in the within-cluster sum of squares, as its height.",
-        (True, True): "Report each merge’s ΔSSE, the rise in the within-cluster sum of squares, as its height.",
-        (False, False): "The height of a merge is √(2·ΔSSE).",
-        (False, True): "The height of a merge is 2·ΔSSE.",
-    }
+    scale = "ΔSSE" if as_sse else "2·ΔSSE" if squared else "√(2·ΔSSE)"
     ask = "Cluster these by {linkage} linkage. Give the height of every merge in order, and the clusters at k = {k}."
     statement = [say(ask, linkage=_name(linkage), k=model.n_clusters_), *in_words(model)]
-    statement += [say(scales[as_sse, squared])] if linkage == "ward" else []
+    if linkage == "ward":
+        statement.append(say("Take {scale} as the height, where ΔSSE is the rise in the sum of squares.", scale=scale))
     statement += [say("Take β = {beta:g}.", beta=model.beta)] if linkage.startswith("flexible") else []
     if any(step.ties for step in model.steps_):
         statement.append(say("In a tie, name each cluster by its first row, and merge the pair that comes first."))
     return Problem(
         [*statement, data_of(model)],
         {
-            "the heights": _heights(sse, 0.01 * np.sqrt(sse.max()) + 1e-9) if as_sse else _heights(heights),
+            "the heights": _heights(sse, terms=5) if as_sse else _heights(heights),
             "the clusters": Partition(model.labels_, model.data_.names),
         },
         lambda: [say("The rows start as clusters G1, G2 and so on."), *model.steps_],
@@ -144,8 +139,13 @@ def average_tree(dice: Dice) -> Problem:
     return _tree_of_a_matrix(dice, "average")
 
 
-@kind(3, "A tree by Ward’s method", 10, "Always make the cheapest merge. Merging clusters i and j adds ΔSSE = "
-      "n<sub>i</sub>n<sub>j</sub>/(n<sub>i</sub> + n<sub>j</sub>) × (the distance between their means)².")  # fmt: skip
+@kind(
+    3,
+    "A tree by Ward’s method",
+    10,
+    "Always make the cheapest merge. Merging clusters i and j adds ΔSSE = "
+    "n<sub>i</sub>n<sub>j</sub>/(n<sub>i</sub> + n<sub>j</sub>) × (the distance between their means)².",
+)
 def ward_tree(dice: Dice) -> Problem:
     x = np.sort(dice.sample(range(1, 19), 5))
     require(len(set(np.diff(x))) == 4)
@@ -153,8 +153,13 @@ def ward_tree(dice: Dice) -> Problem:
     return replace(whole_tree(_without_ties(model)), given={"x": x})
 
 
-@kind(2, "The next distance matrix", 5, "Merge the pair with the smallest entry. Only the new cluster’s distances "
-      "change: each is the smaller of two old ones in single linkage, and the larger in complete.")  # fmt: skip
+@kind(
+    2,
+    "The next distance matrix",
+    5,
+    "Merge the pair with the smallest entry. Only the new cluster’s distances "
+    "change: each is the smaller of two old ones in single linkage, and the larger in complete.",
+)
 def next_matrix(dice: Dice) -> Problem:
     D, (linkage, other) = _matrix(dice), dice.shuffled(["single", "complete"])
     d = Distances(D, NAMES[:5])
@@ -176,10 +181,15 @@ def next_matrix(dice: Dice) -> Problem:
     )
 
 
-@kind(3, "A Lance–Williams update", 4, "d(i + j, k) = α<sub>i</sub>d(i, k) + α<sub>j</sub>d(j, k) + βd(i, j). Average "
-      "linkage has α<sub>i</sub> = n<sub>i</sub>/(n<sub>i</sub> + n<sub>j</sub>) and β = 0. On squared distances, centroid has the same α and "
-      "β = −α<sub>i</sub>α<sub>j</sub>; median has ½, ½ and −¼; Ward has α<sub>i</sub> = (n<sub>i</sub> + n<sub>k</sub>)/n and "
-      "β = −n<sub>k</sub>/n, with n the size of all three.")  # fmt: skip
+@kind(
+    3,
+    "A Lance–Williams update",
+    4,
+    "d(i + j, k) = α₁d(i, k) + α₂d(j, k) + βd(i, j). In average linkage each α is that cluster’s share of the new "
+    "one, and β = 0. The others work on squared distances. Centroid has the same α, and β = −α₁α₂. Median has ½, ½ "
+    "and −¼. Ward has (n<sub>i</sub> + n<sub>k</sub>)/n, (n<sub>j</sub> + n<sub>k</sub>)/n and −n<sub>k</sub>/n, with "
+    "n the size of all three.",
+)
 def lance_williams(dice: Dice) -> Problem:
     linkage = dice.choice(["average", "centroid", "median", "ward"])
     n_i, n_j = dice.choice([(1, 4), (4, 1), (2, 3), (3, 2)])
@@ -215,8 +225,13 @@ def lance_williams(dice: Dice) -> Problem:
     )
 
 
-@kind(3, "Clustering variables (R-type)", 8, "Turn each correlation into a distance first. Under 1 − |r|, a strong "
-      "negative correlation is as close as a strong positive one.")  # fmt: skip
+@kind(
+    3,
+    "Clustering variables (R-type)",
+    8,
+    "Turn each correlation into a distance first. Under 1 − |r|, a strong "
+    "negative correlation is as close as a strong positive one.",
+)
 def r_type(dice: Dice) -> Problem:
     loadings = dice.integers(-4, 4, 4, 3)
     require(loadings.any(axis=1).all())
@@ -292,8 +307,13 @@ def drawn(tree: MergeTree, names: list[str], scale: int = 4) -> str:
     return "\n".join(line.rstrip() for line in [*lines, *ruler])
 
 
-@kind(2, "Reading a dendrogram", 3, "A cut keeps the merges below it. Two leaves join where their branches first "
-      "meet, however near or far apart they are drawn.")  # fmt: skip
+@kind(
+    2,
+    "Reading a dendrogram",
+    3,
+    "A cut keeps the merges below it. Two leaves join where their branches first "
+    "meet, however near or far apart they are drawn.",
+)
 def dendrogram(dice: Dice) -> Problem:
     order, gaps, heights = dice.shuffled(range(6)), dice.shuffled(range(5)), sorted(dice.sample(range(1, 11), 5))
     pairs = [order[gap : gap + 2] for gap in gaps]

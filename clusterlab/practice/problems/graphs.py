@@ -1,0 +1,148 @@
+"""The modularity Chameleon: preference vectors, structural equivalence and modularity."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import squareform
+
+from clusterlab.algorithms.chameleon import complete_graph
+from clusterlab.algorithms.chameleon.modularity import ModularityChameleon
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.working import Table, formula, joined, say
+from clusterlab.inputs.clicks import ACTIONS, preference_vectors
+from clusterlab.practice.dice import Dice, require
+from clusterlab.practice.generated import kind, posed
+from clusterlab.practice.keys import Numbers, Partition
+from clusterlab.practice.problem import Problem, Slip, in_full
+from clusterlab.practice.problems.any_model import clusters_of
+
+NAMES = list("ABCDE")
+MODULARITY = (
+    "2m is the sum of all the degrees. For each cluster, e is twice the weight of the edges inside it over 2m, and a "
+    "is the sum of its degrees over 2m. Then Q = Σ(e − a²)."
+)
+
+
+@kind(
+    8,
+    "A preference vector",
+    3,
+    "Score a view 1, a favourite 2, a cart 3 and a purchase 4, and add up all of one "
+    "shopper’s scores in each category.",
+)
+def preference_vector(dice: Dice) -> Problem:
+    goods, scores, mine = ["seed", "feed", "tools"], dice.integers(1, 4, 9), np.array(dice.shuffled([1] * 6 + [0] * 3))
+    columns = dice.integers(0, 2, 9)
+    own = [scores[(mine == 1) & (columns == j)] for j in range(3)]
+    require(all(map(len, own)))
+    log = pd.DataFrame(
+        {
+            "customer": np.array(["Wu", "Li"])[mine],
+            "category": np.array(goods)[columns],
+            "behaviour": [ACTIONS[score][0] for score in scores],
+        },
+        index=range(1, 10),
+    )
+    ask = "A view scores 1, a favourite 2, a cart 3 and a buy 4. Find Li’s preference vector for seed, feed and tools."
+    return Problem(
+        [say(ask), Table(log)],
+        {"the vector": Numbers(preference_vectors(log).loc["Li", goods].to_numpy(), labels=goods)},
+        lambda: [
+            formula("{name}: {terms} = {total}", name=name, terms=joined(terms, " + "), total=terms.sum())
+            for name, terms in zip(goods, own, strict=True)
+        ],
+        [
+            ([terms.max() for terms in own], "You kept only the strongest action in each category. They all count."),
+            ([len(terms) for terms in own], "You counted the actions. Add up their scores."),
+            (np.bincount(columns, scores), "You added in the other customer’s actions too."),
+        ],
+        {"log": log},
+    )
+
+
+@kind(8, "Structural equivalence", 4, "S(i, j) = √Σ(w<sub>ik</sub> − w<sub>jk</sub>)², over every k but i and j.")
+def structural_equivalence(dice: Dice) -> Problem:
+    W, (i, j) = squareform(dice.integers(1, 9, 10)) / 10, sorted(dice.sample(range(5), 2))
+    S, others = squareform(complete_graph.structural_equivalence(W))[i, j], np.delete(range(5), [i, j])
+    gaps = W[i, others] - W[j, others]
+    require(gaps.all())
+    terms = joined((say("({a:.1f} − {b:.1f})²", a=W[i, k], b=W[j, k]) for k in others), " + ")
+    ask = say(
+        "These are a graph’s edge weights. Find the structural equivalence of {a} and {b}.", a=NAMES[i], b=NAMES[j]
+    )
+    return Problem(
+        [ask, in_full(pd.DataFrame(W, NAMES, NAMES), lower=True)],
+        {"S": Numbers(S)},
+        lambda: [
+            say("Compare their weights to {others}.", others=[NAMES[k] for k in others]),
+            formula("S = √[{terms}] = √{square:.2f} = {S:.2f}", terms=terms, square=S**2, S=S),
+        ],
+        [
+            (np.linalg.norm(W[i] - W[j]), "You compared the whole rows. Leave out the pair’s own two columns."),
+            (S**2, "That is the sum of squares: take its root."),
+            (np.abs(gaps).sum(), "You added the differences without squaring them."),
+        ],
+        {"W": W, "i": i, "j": j},
+    )
+
+
+def _shares(W: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """e and a for each cluster."""
+    member = np.eye(labels.max() + 1)[labels]
+    between = member.T @ W @ member / W.sum()
+    return between.diagonal(), between.sum(axis=1)
+
+
+def _wrong_modularities(e: Floats, a: Floats, resolution: float = 1) -> list[Slip]:
+    inside, chance = e.sum(), resolution * a @ a
+    return [
+        (2 * inside - 4 * chance, "You divided by m, the sum of the edges. The divisor is 2m, the sum of the degrees."),
+        (inside - 4 * chance, "In the chance term you divided the degrees by m. They add up to 2m."),
+        (inside / 2 - chance, "You counted each inside edge once. Over 2m, it counts from both of its ends."),
+        (inside, "That is the share inside. Subtract the share expected by chance."),
+    ]
+
+
+@kind(8, "Modularity", 7, MODULARITY)
+def modularity(dice: Dice) -> Problem:
+    labels = np.array([0, *dice.shuffled([0, 0, 1, 1])])
+    weights = np.where(squareform(labels[:, None] != labels), dice.integers(0, 2, 10), dice.integers(3, 6, 10))
+    require(weights.sum() == 25)  # so that every share is exact in two decimals
+    W = squareform(weights)
+    (e, a), key = _shares(W, labels), Partition(labels, NAMES)
+    Q, terms = e.sum() - a @ a, [say("({e:.2f} − {a:.2f}²)", e=own, a=share) for own, share in zip(e, a, strict=True)]
+    worked = pd.DataFrame(
+        {"weight inside": (25 * e).round(), "degrees": (50 * a).round(), "e": e, "a": a}, ["C1", "C2"]
+    )
+    return Problem(
+        [
+            say(
+                "These are a graph’s edge weights. Find the modularity of the partition {groups}.", groups=key.written()
+            ),
+            in_full(pd.DataFrame(W, NAMES, NAMES), lower=True),
+        ],
+        {"Q": Numbers(Q)},
+        lambda: [
+            formula("2m = {degrees} = 50", degrees=joined(W.sum(axis=1), " + ")),
+            Table(worked, say("e is twice the weight inside over 2m, and a is the degrees over 2m.")),
+            formula("Q = {terms} = {Q:.3f}", terms=joined(terms, " + "), Q=Q),
+        ],
+        _wrong_modularities(e, a),
+        {"W": W, "labels": labels},
+    )
+
+
+@posed.register
+def clusters_and_modularity(model: ModularityChameleon) -> Problem:
+    """The clusters at which the run stops, and their Q."""
+    problem, shares = clusters_of(model), _shares(model.steps_[0].weights.to_numpy(), model.labels_)
+    return replace(
+        problem,
+        statement=[*problem.statement, say("The weights are w = c/(c + distance). Give the clusters’ modularity too.")],
+        parts={**problem.parts, "Q": Numbers(model.modularity_)},
+        slips=[([model.labels_, Q], why) for Q, why in _wrong_modularities(*shares, model.resolution)],
+        rule=f"Merge the pair with the smallest mean structural equivalence, and watch Q. {MODULARITY}",
+    )

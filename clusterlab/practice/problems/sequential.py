@@ -1,0 +1,189 @@
+"""The sequential schemes, and reading a sweep of their threshold."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.algorithms.sequential.base import Sequential
+from clusterlab.algorithms.sequential.bsas import BSAS
+from clusterlab.algorithms.sequential.mbsas import MBSAS
+from clusterlab.algorithms.sequential.ttsas import TTSAS
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.working import Block, Table, formula, joined, say
+from clusterlab.practice.dice import Dice, apart, clear_minimum, require
+from clusterlab.practice.generated import kind, posed
+from clusterlab.practice.keys import Numbers, Partition
+from clusterlab.practice.problem import Problem, Slip, to_two_decimals
+from clusterlab.practice.problems.any_model import data_of, in_words
+
+RULES = {
+    "BSAS": "Take the points in order. Each joins the nearest cluster, unless that is farther than Θ and the cap "
+    "allows a new one. After each join, m ← m + (x − m)/n, with n the new size.",
+    "MBSAS": "Pass 1 only opens clusters, for points farther than Θ from all so far, and moves no mean. In pass 2 each "
+    "other point joins its nearest cluster, and m ← m + (x − m)/n.",
+    "TTSAS": "A point joins if d < Θ₁, opens a cluster if d > Θ₂, and else waits for the next pass. After a pass that "
+    "places nothing, the first waiting point opens a cluster. Update the mean after each join.",
+}
+WRONG_STEPS: dict[str, Callable[[int], float]] = {  # the share of the way to a newcomer that a mean of n points moves
+    "You did not update the means: each cluster is still measured from its first point.": lambda n: 0,
+    "You moved each mean halfway to the newcomer. It moves 1/n of the way, with n the new size.": lambda n: 1 / 2,
+}
+LINKAGES = {
+    "mean": "mean",
+    "nearest": "nearest member",
+    "farthest": "farthest member",
+    "average": "members, on average",
+}
+
+
+def _with_wrong_means(model: Any, share: Callable[[int], float]) -> list[Any]:
+    """The clusters and the first row's mean, if the scheme is run with another update of the means."""
+    x, two = model.data_.values, isinstance(model, TTSAS)
+    low, high, cap = (model.low, model.high, None) if two else (model.threshold_, model.threshold_, model.max_clusters)
+    labels, means, waiting, stuck = np.full(len(x), -1), list[Floats](), list(range(len(x))), True
+    holding = isinstance(model, MBSAS)  # whether points that would join must wait
+    while waiting:
+        for i in waiting:
+            d, j = min(((round(math.dist(x[i], mean), 9), j) for j, mean in enumerate(means)), default=(math.inf, 0))
+            if stuck or (d > high and len(means) != cap):
+                labels[i], stuck = len(means), False
+                means.append(x[i])
+            elif d < low if two else not holding:
+                labels[i] = j
+                means[j] = means[j] + (x[i] - means[j]) * share(int(np.sum(labels == j)))
+        left = [i for i in waiting if labels[i] < 0]
+        waiting, stuck, holding, cap = left, two and left == waiting, False, None if two else len(means)
+    return [labels, means[0]]
+
+
+def _settings(model: Any) -> list[Block]:
+    if isinstance(model, TTSAS):
+        lines = [say("Run TTSAS with Θ₁ = {low:g} and Θ₂ = {high:g}.", low=model.low, high=model.high)]
+    else:
+        template = "Run {scheme} with Θ = {at:g}" + (" and at most {q} clusters." if model.max_clusters else ".")
+        lines = [say(template, scheme=type(model).__name__, at=model.threshold_, q=model.max_clusters)]
+    order = list(dict.fromkeys(step.name for step in model.steps_[: len(model.labels_)]))
+    template = "Take the points from the top down" if order == model.data_.names else "Take the points as {order}"
+    lines.append(
+        say(template + ", and measure to a cluster’s {to}.", order=", ".join(order), to=LINKAGES[model.linkage])
+    )
+    if model.merge:
+        lines.append(say("Then merge the two closest means while they are within {limit:g}.", limit=model.merge))
+    if model.reassign:
+        lines.append(say("Last, reassign every point to its nearest mean, once."))
+    return [say("{lines}", lines=joined(lines, " "))]
+
+
+@posed.register
+def whole_run(model: Sequential) -> Problem:
+    """The clusters, and where one of the means ends up."""
+    if model.cluster_sizes_.sum() != len(model.labels_):
+        raise ValueError("This model has forgotten its earlier chunks, so it cannot be set as a problem. Use fit.")
+    options, names, slips = model.get_params(), model.data_.names, list[Slip]()
+    usual: dict[str, Any] = {
+        "metric": "euclidean",
+        "linkage": "mean",
+        "order": "given",
+        "merge": None,
+        "reassign": False,
+    }
+    if all(np.array_equal(options[name], value) for name, value in usual.items()):
+        slips += [(_with_wrong_means(model, share), why) for why, share in WRONG_STEPS.items()]
+    if isinstance(model, BSAS | MBSAS):
+        options["threshold"] = model.threshold_
+        other, why = (
+            (MBSAS, "That is MBSAS’s result. BSAS places each point at once, among the clusters that exist so far.")
+            if isinstance(model, BSAS)
+            else (BSAS, "That is BSAS’s result. In MBSAS nobody joins, and no mean moves, until pass 2.")
+        )
+        slips.append(([other(**options).fit(model.data_).labels_], why))
+        if model.max_clusters:
+            uncapped = type(model)(**options | {"max_clusters": None}).fit(model.data_)
+            slips.append(([uncapped.labels_], "You went past the cap. Once it is reached, every point must join."))
+    mean = model.cluster_centers_[model.labels_[0]]
+    ask = say("Give the clusters, and the final mean of the one that holds {name}.", name=names[0])
+    return Problem(
+        [*_settings(model), *in_words(model), ask, data_of(model)],
+        {"the clusters": Partition(model.labels_, names), "the mean": to_two_decimals(mean)},
+        lambda: [*model.steps_, model.summary()],
+        slips,
+        rule=RULES[model._scheme],
+    )
+
+
+def _clear_run(model: Any, x: Ints, *thresholds: float) -> Problem:
+    """The run as a problem, if no decision in it is close, and if it matters that the means move."""
+    require(model.fit(pd.DataFrame(x, columns=["u", "v"][: x.shape[1]])).n_clusters_ in (2, 3))
+    require(not np.array_equal(_with_wrong_means(model, lambda n: 0)[0], model.labels_))
+    for step in model.steps_[1:]:
+        require(clear_minimum(step.d) and apart(step.distance, thresholds))
+    return replace(whole_run(model), given={"x": x, "thresholds": thresholds})
+
+
+@kind(4, "A run of BSAS", 8, RULES["BSAS"])
+def bsas(dice: Dice) -> Problem:
+    threshold = dice.choice([2.5, 3.5])
+    return _clear_run(BSAS(threshold, max_clusters=3), dice.points(7, 6), threshold)
+
+
+@kind(4, "A run of MBSAS", 10, RULES["MBSAS"])
+def mbsas(dice: Dice) -> Problem:
+    threshold = dice.choice([3.5, 4.5])
+    return _clear_run(MBSAS(threshold), dice.points(7, 6), threshold)
+
+
+@kind(4, "A run of TTSAS", 10, RULES["TTSAS"])
+def ttsas(dice: Dice) -> Problem:
+    low, high = dice.choice([(2.4, 4.4), (3.4, 5.4)])
+    model = TTSAS(low, high)
+    problem = _clear_run(model, np.c_[dice.sample(range(16), 7)], low, high)
+    require(model.n_passes_ == 2)
+    return problem
+
+
+@kind(
+    4,
+    "Reading a threshold sweep",
+    4,
+    "Leave out the count of 1. Measure each plateau by the ratio of its ends, and "
+    "take Θ at the geometric middle of the widest, √(from × to).",
+)
+def sweep(dice: Dice) -> Problem:
+    counts, tenths = [*sorted(dice.sample(range(3, 9), 4), reverse=True), 2, 1], [dice.integer(4, 9)]
+    for percent in dice.shuffled([dice.integer(220, 300), *dice.integers(115, 190, 4)]) + [dice.integer(120, 320)]:
+        tenths.append(-(-tenths[-1] * percent // 100))
+    low, high = np.array(tenths[:-1]) / 10, np.array(tenths[1:]) / 10
+    ratios, widths = (high / low)[:-1], np.diff(tenths)[:-1]
+    best = int(ratios.argmax())
+    require(clear_minimum(-ratios, 0.2))
+    table, middle = (
+        pd.DataFrame({"from Θ": low, "to Θ": high}, pd.Index(counts, name="clusters")),
+        (low * high)[best] ** 0.5,
+    )
+    ask = (
+        "BSAS was run on 100 points over a range of thresholds, and gave these counts. Judging on a logarithmic scale "
+        "of Θ, how many clusters are there, and which Θ is the middle of that plateau?"
+    )
+    return Problem(
+        [say(ask), Table(table, decimals=1)],
+        {"the number of clusters": Numbers(counts[best]), "the threshold": Numbers(middle)},
+        lambda: [
+            Table(table[:-1].assign(ratio=ratios), say("A count of 1 makes no plateau."), [(best, 2)], decimals=2),
+            formula("Θ = √({low:g} × {high:g}) = {middle}", low=low[best], high=high[best], middle=middle),
+        ],
+        [
+            ([counts[widths.argmax()]], "That plateau is the widest by difference, which favours large Θ. Use ratios."),
+            ([1], "Any large Θ gives one cluster, so that stretch is no evidence."),
+            (
+                [counts[best], (low + high)[best] / 2],
+                "That is the plain middle. On a log scale, take the geometric one.",
+            ),
+        ],
+        {"counts": counts, "low": low, "high": high},
+    )

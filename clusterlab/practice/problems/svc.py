@@ -1,0 +1,136 @@
+"""Support vector clustering: the three kinds of point, the distance from the centre, and the components."""
+
+from __future__ import annotations
+
+from string import ascii_lowercase
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from clusterlab.algorithms.svc.segments import depth_first
+from clusterlab.algorithms.svc.sphere import Sphere, kernel, upper_bound
+from clusterlab.core.observations import Ints
+from clusterlab.core.working import Sentence, Table, formula, joined, say
+from clusterlab.practice.dice import Dice, apart, require
+from clusterlab.practice.generated import kind
+from clusterlab.practice.keys import Choice, Numbers, Partition
+from clusterlab.practice.problem import Problem, in_full, numbered
+
+
+@kind(
+    6,
+    "The three kinds of point",
+    3,
+    "C = 1/(pN). A point with β = 0 is inside the contour, one with 0 < β < C is "
+    "a support vector on it, and one with β = C is bounded and lies outside.",
+)
+def support_vector_roles(dice: Dice) -> Problem:
+    n, p = dice.choice([(8, 0.5), (10, 0.4), (10, 0.5)])
+    C, names = upper_bound(n, p), list(ascii_lowercase[:n])
+    cap = round(100 * C)
+    weights = [*[cap] * dice.integer(2, 3), *dice.sample(range(2, cap - 1), dice.integer(2, 3))]
+    require(1 < (rest := 100 - sum(weights)) < cap - 1)
+    hundredths = np.array(dice.shuffled([*weights, rest, *[0] * (n - len(weights) - 1)]))
+    roles = np.where(hundredths == 0, "inside", np.where(hundredths == cap, "outside", "on it"))
+    inside, on, outside = ([names[i] for i in np.flatnonzero(roles == role)] for role in ("inside", "on it", "outside"))
+    table = pd.DataFrame([hundredths / 100], ["β"], names)
+    ask = "This solves the dual for {n} points with p = {p:g}. Find C. Which lie on the contour, and which outside?"
+    return Problem(
+        [say(ask, n=n, p=p), Table(table, decimals=2)],
+        {"the bound C": Numbers(C), "those on it": Choice(on, names), "those outside": Choice(outside, names)},
+        lambda: [
+            formula("C = 1/(pN) = 1/({p:g} × {n}) = {C:g}", p=p, n=n, C=C),
+            say("β = 0 for {inside}, so they are inside.", inside=inside),
+            say("0 < β < C for {on}: these support vectors lie on the contour.", on=on),
+            say("β = C for {outside}: these bounded support vectors lie outside.", outside=outside),
+        ],
+        [
+            ([C, on + outside], "You took every point with β > 0. Those that reach the bound are not on the contour."),
+            ([C, outside], "Those have reached the bound, which lets a point leave the sphere."),
+            ([C, on, inside], "A point with β = 0 puts no pressure on the sphere, so it cannot be outside."),
+            ([p / n], "p belongs in the denominator."),
+        ],
+        {"beta": table.iloc[0], "p": p},
+    )
+
+
+@kind(
+    6,
+    "Inside the sphere?",
+    7,
+    "R²(x) = 1 − 2Σβ<sub>j</sub>K(x<sub>j</sub>, x) + β<sup>T</sup>Kβ. The sphere’s own "
+    "R² is that value at a support vector, and x is inside if R²(x) ≤ R².",
+)
+def sphere_distance(dice: Dice) -> Problem:
+    side, q = dice.choice(["inside", "outside"]), dice.choice([0.1, 0.2, 0.25])
+    a, b = dice.points(2, 4)
+    x = (a + b) // 2 + dice.integers(-1, 1, 2) * (side == "outside")
+    points = np.array([a, b, x], dtype=float)
+    sphere, K = Sphere(points[:2], np.full(2, 0.5), q), kernel(points, points, q)
+    R2, _, at_x = sphere.radius_at(points) ** 2
+    require(apart(at_x, R2) and (at_x < R2) == (side == "inside") and len(set(map(tuple, points))) == 3)
+    squares, centre, f = np.sum((points[:, None] - points) ** 2, axis=2), sphere.centre_term, K[2, :2].mean()
+    unsquared = np.exp(-q * np.sqrt(squares))
+    ask = (
+        "A sphere has two support vectors, a = ({a}) and b = ({b}), each with β = ½. The kernel is "
+        "K(u, v) = exp(−{q:g}‖u − v‖²). Find R²(x) at x = ({x}), and the sphere’s R². On which side of it is x?"
+    )
+    line = "K({pair}) = exp(−{q:g} × {square}) = {k:.3f}"
+    return Problem(
+        [say(ask, a=a, b=b, q=q, x=x)],
+        {
+            "R²(x)": Numbers(at_x, tolerance=0.025),
+            "the sphere’s R²": Numbers(R2, tolerance=0.025),
+            "the side": Choice(side, ["inside", "outside"]),
+        },
+        lambda: [
+            *(
+                formula(line, pair=pair, q=q, square=squares[cell], k=K[cell])
+                for pair, cell in {"a, b": (0, 1), "a, x": (0, 2), "b, x": (1, 2)}.items()
+            ),
+            formula("β<sup>T</sup>Kβ = ¼ × (1 + 1 + 2 × {k:.3f}) = {c:.3f}", k=K[0, 1], c=centre),
+            formula("R²(x) = 1 − ({ks:.3f}) + {c:.3f} = {r:.3f}", ks=joined(K[2, :2], " + "), c=centre, r=at_x),
+            formula("R² = R²(a) = 1 − (1 + {k:.3f}) + {c:.3f} = {r:.3f}", k=K[0, 1], c=centre, r=R2),
+        ],
+        [
+            ([at_x + f], "You lost the factor 2 in front of the kernel sum."),
+            ([at_x - centre], "You left out the last term, the squared length of the centre."),
+            ([np.sqrt(at_x)], "That is R(x). The question asks for its square."),
+            ([1.5 - unsquared[2, :2].sum() + unsquared[0, 1] / 2], "The kernel takes the squared distance."),
+        ],
+        {"a": a, "b": b, "x": x, "q": q},
+    )
+
+
+def _search(A: Ints, start: int, names: list[str]) -> Sentence:
+    walk = depth_first(start, lambda row: np.flatnonzero(A[row]).tolist())
+    moves = [say("{a} → {b}", a=names[here], b=names[there]) for here, there in walk]
+    return say("From {start}: {moves}. Nothing new can be reached.", start=names[start], moves=moves)
+
+
+@kind(
+    6,
+    "Clusters from an adjacency matrix",
+    4,
+    "The clusters are the connected components. Start at a point not yet "
+    "reached, and follow the 1s from every point that you come to.",
+)
+def components(dice: Dice) -> Problem:
+    order, names, A = dice.shuffled(range(8)), numbered(8), np.eye(8, dtype=np.int64)
+    for chain in np.split(order, dice.choice([[4], [5], [3, 5], [4, 6]])):
+        for place in range(1, len(chain)):
+            for before in {place - 1, dice.integer(max(0, place - 2), place - 1)}:
+                A[chain[place], chain[before]] = A[chain[before], chain[place]] = 1
+    labels, direct = connected_components(A)[1], np.full(8, -1)
+    for row in range(8):
+        if direct[row] < 0:
+            direct[(A[row] == 1) & (direct < 0)] = row
+    ask = say("A 1 means that the segment between two points stays inside the sphere. What are the clusters?")
+    return Problem(
+        [ask, in_full(pd.DataFrame(A, names, names), lower=True)],
+        {"the clusters": Partition(labels, names)},
+        lambda: [_search(A, int(start), names) for start in np.sort(np.unique(labels, return_index=True)[1])],
+        [(direct, "You took only each start’s own neighbours. Their neighbours belong to the cluster too.")],
+        {"A": A},
+    )

@@ -1,0 +1,183 @@
+"""TwoStep: a cluster feature, the log-likelihood distance, BIC, and the choice of k."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.algorithms.twostep import choosing, summaries
+from clusterlab.core.observations import Floats
+from clusterlab.core.working import Sentence, Table, formula, joined, say
+from clusterlab.practice.dice import Dice, apart, clear_minimum, require
+from clusterlab.practice.generated import kind
+from clusterlab.practice.keys import Numbers
+from clusterlab.practice.problem import Problem, Slip
+
+HOMES = np.array(["rents", "owns"])
+N_MINUS_1 = "You divided by n − 1. Within a cluster, TwoStep’s variance divides by n."
+
+
+@kind(
+    7,
+    "Updating a cluster feature",
+    4,
+    "Each number in a CF is a sum, so add the new row’s share to each. The mean "
+    "is Σx/n, and the variance Σx²/n − mean².",
+)
+def cf_update(dice: Dice) -> Problem:
+    x, homes = dice.integers(2, 12, 5), dice.integers(0, 1, 5)
+    rows = summaries.of_rows(np.c_[x], np.eye(2)[homes])
+    _, mean, squares, _ = (part[0] for part in summaries.parts(summaries.pooled(rows, np.ones(1)), 1))
+    require(squares > 5)
+    terms, columns = np.c_[np.ones(5), x, x**2, np.eye(2)[homes]].astype(int), ["n", "Σx", "Σx²", *HOMES]
+    old, new, variance = terms[:4].sum(axis=0), terms.sum(axis=0), squares / 5
+    ask = (
+        "A leaf entry sums up some customers’ visits x and their housing. It absorbs one who made {x} visits and "
+        "{home}. Give the new entry, and the mean and the variance of x that TwoStep takes from it."
+    )
+    return Problem(
+        [say(ask, x=x[4], home=HOMES[homes[4]]), Table(pd.DataFrame([old], ["entry"], columns))],
+        {"the entry": Numbers(new, labels=columns), "the mean": Numbers(mean), "the variance": Numbers(variance)},
+        lambda: [
+            Table(pd.DataFrame([old, terms[4], new], ["entry", "new row", "sum"], columns)),
+            formula("mean = {total} / 5 = {mean:g}", total=new[1], mean=mean),
+            formula("variance = {total} / 5 − {mean:g}² = {variance}", total=new[2], mean=mean, variance=variance),
+        ],
+        [
+            ([new, mean, squares / 4], N_MINUS_1),
+            ([new, mean, new[2] / 5], "That is the mean of the squares. Subtract the square of the mean."),
+            ([new, mean, np.sqrt(variance)], "That is the standard deviation."),
+            ([new, old[1] / 4], "That is the old mean: you did not update it."),
+            ([new + [0, 0, x[4] - x[4] ** 2, 0, 0]], "You added x to the sum of squares. Square it first."),
+        ],
+        {"x": x, "homes": homes},
+    )
+
+
+@kind(
+    7,
+    "A log-likelihood distance",
+    10,
+    "ξ = −n(½ ln(1 + s²) + E), where s² divides by n and E = −Σ share × ln share "
+    "over the categories. Then d = ξ(A) + ξ(B) − ξ(A and B together).",
+)
+def log_likelihood(dice: Dice) -> Problem:
+    z, homes = np.array(dice.sample(range(-4, 5), 4)) / 2, dice.integers(0, 1, 4)
+    require(0 < homes.sum() < 4)
+    groups, names = [[0, 1], [2, 3], [0, 1, 2, 3]], ["A", "B", "A and B"]
+    n, counts = np.array([2, 2, 4]), np.array([np.bincount(homes[rows], minlength=2) for rows in groups])
+    s2 = np.array([[z[rows].var()] for rows in groups])
+    xi, entropy = summaries.xi(n, s2, counts), -summaries.xi(n, 0 * s2, counts) / n
+    d, spread = xi[0] + xi[1] - xi[2], np.log1p(s2[:, 0]) / 2
+    ask = (
+        "Clusters A and B have two rows each. The variable z is standardized, so its overall variance is 1. Find ξ for "
+        "A, for B and for the two together, and the log-likelihood distance between A and B."
+    )
+    worked = {"n": n, "s²": s2[:, 0], "½ ln(1 + s²)": spread, "entropy E": entropy, "ξ": xi}
+    return Problem(
+        [say(ask), Table(pd.DataFrame({"z": z, "home": HOMES[homes]}, list("AABB")), decimals=1)],
+        {"the three ξ": Numbers(xi, labels=names, tolerance=0.07), "the distance": Numbers(d, tolerance=0.1)},
+        lambda: [
+            Table(pd.DataFrame(worked, names), say("ξ = −n(½ ln(1 + s²) + E)"), decimals=3),
+            formula("d = ({a:.3f}) + ({b:.3f}) − ({both:.3f}) = {d}", a=xi[0], b=xi[1], both=xi[2], d=d),
+        ],
+        [
+            ([summaries.xi(n, s2 * np.c_[n / (n - 1)], counts)], N_MINUS_1),
+            ([xi - n * spread], "You lost the ½ in front of the logarithm."),
+            ([xi + n * entropy], "You left out the entropy of the categories."),
+            ([xi / np.log(10)], "You used logarithms to base 10. These are natural logarithms."),
+            ([-xi], "Your signs are reversed: ξ is a log-likelihood, and is never positive here."),
+            ([xi, -d], "Your sign is reversed: d is the likelihood that is lost by merging."),
+        ],
+        {"z": z, "homes": homes},
+    )
+
+
+@kind(7, "BIC", 4, "m = 2 × (continuous variables) + Σ(categories − 1), and BIC = −2Σξ + k·m·ln N.")
+def bic(dice: Dice) -> Problem:
+    p, levels, n = dice.integer(2, 4), dice.sample(range(2, 6), 2), 50 * dice.integer(2, 8)
+    xi = -dice.integers(2 * n, 4 * n, 3) * (p + 2) // 10 / 5
+    m, total = choosing.parameter_count(p, levels), xi.sum()
+    value = choosing.information_criterion(total, 3, m, n)
+    ask = (
+        "A table has {n} rows, {p} continuous variables, and two categorical ones with {a} and {b} categories. Three "
+        "clusters have ξ = {xi:.1f}. Find the number m of parameters for each cluster, and the BIC."
+    )
+    line = "BIC = −2 × ({total:.1f}) + 3 × {m} × ln {n} = {fit:.1f} + {penalty:.2f} = {value:.2f}"
+    return Problem(
+        [say(ask, n=n, p=p, a=levels[0], b=levels[1], xi=xi)],
+        {"the count m": Numbers(m), "the BIC": Numbers(value, tolerance=0.25)},
+        lambda: [
+            formula("m = 2 × {p} + {free} = {m}", p=p, free=joined([count - 1 for count in levels], " + "), m=m),
+            formula(line, total=total, m=m, n=n, fit=-2 * total, penalty=value + 2 * total, value=value),
+        ],
+        [
+            ([m - p], "Each continuous variable has two parameters, a mean and a variance."),
+            ([m + 2], "A variable’s shares add up to 1, so L categories have L − 1 free parameters."),
+            (
+                [m, choosing.information_criterion(total, 1, m, n)],
+                "You charged for one cluster. Each has m parameters.",
+            ),
+            ([m, choosing.information_criterion(total, 3, m, n, "aic")], "That is AIC. BIC charges ln N, and not 2."),
+            ([m, value + total], "You lost the 2 in −2Σξ."),
+            ([m, -2 * total + 3 * m * np.log10(n)], "You used a logarithm to base 10. This is the natural one."),
+        ],
+        {"n": n, "p": p, "levels": levels, "xi": xi},
+    )
+
+
+def _choice_in_words(choice: choosing.Choice, ratio: Callable[[int], Floats]) -> list[Sentence]:
+    best, second = choice.rivals
+    first_stage = (
+        "The ratio of changes is first below 0.04 in row {row}, so that cluster is not worth having: k ≤ {most}."
+    )
+    rivals = "Up to there, the largest ratios of distances are {a:.3f} at k = {best} and {b:.3f} at k = {second}."
+    clear = ratio(best) > choosing.CLEAR_LEAD * ratio(second)
+    verdict = "That is more than 1.15, so the first wins." if clear else "That is under 1.15, so the larger k is taken."
+    return [
+        say(first_stage, row=choice.ceiling + 1, most=choice.ceiling),
+        say(rivals, a=ratio(best), b=ratio(second), best=best, second=second),
+        formula("{a:.3f} / {b:.3f} = {lead:.2f}", a=ratio(best), b=ratio(second), lead=ratio(best) / ratio(second)),
+        say(verdict),
+    ]
+
+
+@kind(
+    7,
+    "Reading an Auto-Clustering table",
+    4,
+    "Stop before the first row whose ratio of changes is below 0.04. Up to "
+    "there, take the k with the largest ratio of distances if that is over 1.15 times the next largest, and "
+    "otherwise the larger k of those two.",
+)
+def auto_clustering(dice: Dice) -> Problem:
+    smallest, penalty = [dice.integer(700, 1500)], dice.integer(40, 90)  # the cost of each merge, from the last back
+    for percent in dice.shuffled([*dice.integers(105, 150, 4), *dice.integers(150, 290, 4)]):
+        smallest.append(smallest[-1] * 100 // percent)
+    criteria = dice.integer(7000, 9000) - np.cumsum([0, *(2 * np.array(smallest[:-1]) - penalty)])
+    changes, ratios = np.diff(criteria) / (criteria[1] - criteria[0]), np.divide(smallest[:-1], smallest[1:])
+    require(apart(changes, choosing.SMALL_CHANGE, 0.006) and changes[-1] < choosing.SMALL_CHANGE)
+    choice = choosing.choose(criteria, ratios)
+    require(choice.ceiling >= 4 and np.diff(criteria).all())
+    top = np.sort(ratios[: choice.ceiling - 1])[::-1]
+    require(clear_minimum(-top) and clear_minimum(-top[1:]) and apart(top[0] / top[1], choosing.CLEAR_LEAD))
+    table = choosing.auto_clustering(criteria, smallest)
+    table.columns = pd.Index(["BIC", "change", "ratio of changes", "ratio of distances"])
+    slips: list[Slip] = [
+        (criteria.argmin() + 1, "That is the minimum of BIC. TwoStep uses BIC only to set a ceiling on k."),
+        (choice.rivals[0], "That has the largest ratio of distances, but its lead is under the factor 1.15."),
+        (ratios.argmax() + 2 if ratios.argmax() + 2 > choice.ceiling else choice.k, "That row is past the ceiling."),
+        (choice.ceiling, "That is only the ceiling. The ratios of distances choose k up to it."),
+    ]
+    return Problem(
+        [
+            say("How many clusters does TwoStep choose from this Auto-Clustering table?"),
+            Table(table, decimals=dict(zip(table.columns, (0, 0, 3, 3), strict=True))),
+        ],
+        {"the number of clusters": Numbers(choice.k)},
+        lambda: _choice_in_words(choice, lambda k: ratios[k - 2]),
+        slips,
+        {"table": table},
+    )

@@ -1,0 +1,105 @@
+"""Judging and describing a partition."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.labels import by_first_appearance, cluster_name
+from clusterlab.core.working import Table, formula, joined, say
+from clusterlab.practice.dice import Dice, apart, require
+from clusterlab.practice.generated import kind
+from clusterlab.practice.keys import Numbers, Partition
+from clusterlab.practice.problem import Problem, numbered
+from clusterlab.validation.agreement import agreement
+from clusterlab.validation.profiles import profiles
+from clusterlab.validation.silhouette import silhouettes
+
+
+@kind(
+    9,
+    "A silhouette",
+    5,
+    "a is the mean distance to the rest of the point’s own cluster, and b the mean distance to "
+    "the nearest other cluster. Then s = (b − a)/max(a, b).",
+)
+def silhouette(dice: Dice) -> Problem:
+    x, labels = np.sort(dice.sample(range(25), 8)), np.repeat(range(3), dice.choice([(3, 3, 2), (2, 3, 3)]))
+    i = dice.choice(np.flatnonzero(labels == 1).tolist())
+    gaps = np.abs(x - x[i])
+    require(apart(gaps[labels == 0].mean(), gaps[labels == 2].mean()))
+    scores = silhouettes(x, labels)
+    a, b, s = scores.a[i], scores.b[i], scores.values[i]
+    table = pd.DataFrame([x, list(map(cluster_name, labels))], ["position", "cluster"], numbered(8))
+    return Problem(
+        [say("Eight points on a line are in three clusters. Find the silhouette of x{i}.", i=i + 1), Table(table)],
+        {"a": Numbers(a), "b": Numbers(b), "the silhouette": Numbers(s)},
+        lambda: [scores.explain(i)],
+        [
+            ([a * 2 / 3], "You divided by n, counting the point itself. There are n − 1 others in its cluster."),
+            ([a, gaps[labels != 1].mean()], "You pooled the other clusters. Take the nearest one alone."),
+            ([a, gaps[labels != 1].min()], "That is the nearest point. Take the mean over its whole cluster."),
+            ([a, b, -s], "Your sign is reversed: the numerator is b − a."),
+            ([a, b, (b - a) / min(a, b)], "Divide by the larger of a and b."),
+        ],
+        {"x": x, "labels": labels, "i": i},
+    )
+
+
+@kind(
+    9,
+    "The Rand index, adjusted",
+    7,
+    "Count pairs of rows. Rand’s index is the share that are together in both "
+    "partitions or apart in both. With A pairs together in the first, B in the second, T in both, and E = AB/(all "
+    "pairs): ARI = (T − E)/((A + B)/2 − E).",
+)
+def rand_index(dice: Dice) -> Problem:
+    first, second = (by_first_appearance(dice.integers(0, k, 6)) for k in (1, 2))
+    found, names = agreement(first, second), numbered(6)
+    require(first.max() == 1 and second.max() == 2 and found.in_both >= 2)
+    ask = "Two methods give the partitions {first} and {second}. Find their Rand index, and its adjusted form."
+    agreed = round(found.rand * found.pairs)
+    return Problem(
+        [say(ask, first=Partition(first, names).written(), second=Partition(second, names).written())],
+        {"the Rand index": Numbers(found.rand), "the ARI": Numbers(found.ari)},
+        lambda: [found, formula("Rand = pairs treated alike / all pairs = {n} / 15 = {r}", n=agreed, r=found.rand)],
+        [
+            ([found.in_both / found.pairs], "You left out the pairs that are apart in both. Those agree too."),
+            ([np.mean(first == second)], "You compared the rows’ labels. The index compares pairs of rows."),
+            ([found.rand, found.rand], "That is the plain index again. Subtract what chance would give."),
+            ([found.rand, 2 * found.in_both / (found.in_first + found.in_second)], "You left out the chance term."),
+        ],
+        {"first": first, "second": second},
+    )
+
+
+@kind(
+    10,
+    "Profiling a cluster",
+    5,
+    "Take the cluster’s mean, subtract the mean of all the rows, and divide by the "
+    "sample standard deviation of all the rows.",
+)
+def profile(dice: Dice) -> Problem:
+    x, labels = np.array(dice.sample(range(1, 21), 6)), np.array([0, *dice.shuffled([0, 1, 1, 1, 1])])
+    own, gap = x[labels == 0], x[labels == 0].mean() - x.mean()
+    require(x.sum() % 6 == 0 and abs(gap) >= 2)
+    score, s = profiles(pd.DataFrame({"visits": x}), labels).mean_scores.loc["visits", "C1"], x.std(ddof=1)
+    table = pd.DataFrame([x, list(map(cluster_name, labels))], ["visits", "cluster"], numbered(6))
+    ask = "By how many sample standard deviations of all six customers does C1’s mean lie above their mean?"
+    return Problem(
+        [say(ask + " Below is negative."), Table(table)],
+        {"the score": Numbers(score)},
+        lambda: [
+            say("All six have mean {mean}, and C1 has mean {own}.", mean=x.mean(), own=own.mean()),
+            formula("s² = ({terms}) / 5 = {v}, so s = {s}", terms=joined((x - x.mean()) ** 2, " + "), v=s**2, s=s),
+            formula("score = {gap} / {s} = {score:.2f}", gap=gap, s=s, score=score),
+        ],
+        [
+            (gap / x.std(), "You divided the sum of squares by n. The sample variance divides by n − 1."),
+            (gap / own.std(ddof=1), "You used the cluster’s own spread. The yardstick is the spread of all the rows."),
+            ((own.mean() - x[labels == 1].mean()) / s, "You compared C1 with C2. Compare it with all the rows."),
+        ],
+        {"x": x, "labels": labels},
+    )

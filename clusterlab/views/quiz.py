@@ -1,0 +1,138 @@
+"""The quiz: practice with no Python to type."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+import ipywidgets as ipw
+
+from clusterlab.core.checks import whole_number
+from clusterlab.core.render import as_html
+from clusterlab.core.steps import Note, Shown
+from clusterlab.core.working import Table, Working, say
+from clusterlab.practice.bank import Interview
+from clusterlab.practice.drill import STYLES, Drill, items
+from clusterlab.practice.keys import Choice, Key
+from clusterlab.practice.problem import REVIEW, TOPICS, Problem
+from clusterlab.views.pages import fill
+from clusterlab.views.widgets import Live
+
+ROW = {"flex_flow": "row wrap", "align_items": "center"}
+
+
+def _html(shown: Shown) -> str:
+    return as_html(shown.working())
+
+
+def _asked(question: Problem | Interview, again: bool = False) -> str:
+    """The question under its topic, without the line about Python's form of the answer."""
+    working = question.working()
+    template = "<i>{topic}. You missed one like this earlier.</i>" if again else "<i>{topic}</i>"
+    blocks = question.statement if isinstance(question, Problem) else working.blocks
+    return as_html(Working(working.title, (say(template, topic=TOPICS[question.lesson]), *blocks)))
+
+
+class Quiz(Live):
+    """One question at a time, with a box or a row of buttons for each part of the answer. `drill` keeps the score."""
+
+    description = "A quiz. Run this cell to take it."
+
+    def __init__(self, lesson: int | None, style: str, seed: int) -> None:
+        self.drill = Drill(lesson, style, seed)
+        topics = [("The whole course", REVIEW), *((f"{i:02} {topic}", i) for i, topic in enumerate(TOPICS[:REVIEW]))]
+        self.topic = ipw.Dropdown(options=topics, value=REVIEW if lesson is None else lesson, description="Topic")
+        self.style = ipw.Dropdown(options=STYLES, value=style, description="Ask")
+        self.question, self.feedback, self.score = (ipw.HTML(layout={"max_width": "52em"}) for _ in range(3))
+        self.inputs: list[ipw.Widget] = []
+        self._form = ipw.VBox()
+        actions = {
+            "Check": self._check,
+            "Hint": self._hint,
+            "Show the answer": self._reveal,
+            "I had that": lambda _: self._mark(True),
+            "I missed it": lambda _: self._mark(False),
+            "Next ▶": self._next,
+        }
+        self.buttons = {label: ipw.Button(description=label, layout={"width": "auto"}) for label in actions}
+        for label, action in actions.items():
+            self.buttons[label].on_click(action)
+        for menu in (self.topic, self.style):
+            menu.observe(self._choose, "value")
+        menus, buttons = ipw.HBox([self.topic, self.style], layout=ROW), ipw.HBox([*self.buttons.values()], layout=ROW)
+        super().__init__([menus, self.question, self._form, buttons, self.feedback, self.score])
+        self._ask()
+
+    def _ask(self) -> None:
+        question = self.drill.question
+        parts = question.parts if isinstance(question, Problem) else {}
+        self.question.value, self.feedback.value = _asked(question, self.drill.is_repeat), ""
+        self.inputs = [self._input(name, key) for name, key in parts.items()]
+        self._form.children = self.inputs
+        self._offer(*(["Check", "Hint"] if parts else []), "Show the answer", "Next ▶")
+
+    def _input(self, name: str, key: Key) -> ipw.Widget:
+        label = {"description": name[0].upper() + name[1:], "style": {"description_width": "12em"}}
+        if isinstance(key, Choice) and isinstance(key.answer, str):
+            label["style"] = {"description_width": "initial", "button_width": "4em"}
+            return ipw.ToggleButtons(options=list(key.options), value=None, **label)
+        return ipw.Text(placeholder=key.form(), layout={"width": "40em", "max_width": "95%"}, **label)
+
+    def _offer(self, *labels: str) -> None:
+        """Show these buttons, the first as the one to press, and bring the score up to date."""
+        for label, button in self.buttons.items():
+            button.layout.display = None if label in labels else "none"
+            button.button_style = "primary" if label == labels[0] else ""
+        score = self.drill.score()
+        self.score.value = _html(Note(Table(score, say("<b>Your first tries</b>")))) if len(score) else ""
+
+    def _check(self, _: Any) -> None:
+        verdict = self.drill.check([box.value or "" for box in self.inputs])
+        self.feedback.value = _html(verdict)
+        self._offer(*(["Next ▶"] if verdict.correct else ["Check", "Hint", "Next ▶"]), "Show the answer")
+
+    def _hint(self, _: Any) -> None:
+        assert isinstance(self.drill.question, Problem)
+        self.feedback.value = _html(self.drill.question.hint())
+
+    def _reveal(self, _: Any) -> None:
+        """Looking first counts as a miss, except in an interview, which learners mark for themselves."""
+        self.feedback.value = _html(self.drill.question.solution)
+        if isinstance(self.drill.question, Interview):
+            self._offer("I had that", "I missed it")
+        else:
+            self.drill.record(False)
+            self._offer("Next ▶")
+
+    def _mark(self, correct: bool) -> None:
+        self.drill.record(correct)
+        self._next(None)
+
+    def _next(self, _: Any) -> None:
+        self.drill.advance()
+        self._ask()
+
+    def _choose(self, _: Any) -> None:
+        self.drill.choose(self.topic.value, self.style.value)
+        self._ask()
+
+    def still(self) -> str:
+        """The first question of each style, with its answer folded away."""
+        firsts = {item.style: item for item in reversed(items(self.topic.value, self.style.value))}
+        samples = [firsts[style].ask(0) for style in STYLES if style in firsts]
+        return fill("quiz.html", samples=[(_asked(sample), _html(sample.solution)) for sample in samples])
+
+
+def quiz(lesson: int | None = None, *, style: str = "mixed", seed: int | None = None) -> Quiz:
+    """Practise with no Python to type. The quiz keeps the score by topic, and brings back what was missed.
+
+    Parameters
+    ----------
+    lesson
+        The lesson to start with; by default the whole course. A menu changes it.
+    style
+        `calculations`, `concepts`, `interview`, or all three `mixed`.
+    seed
+        Fixes the questions, so that a class can all have the same. By default each sitting is new.
+    """
+    return Quiz(lesson, style, secrets.randbits(32) if seed is None else whole_number("seed", seed, at_least=0))

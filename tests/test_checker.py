@@ -1,0 +1,155 @@
+"""The answer keys that every lesson and problem uses."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterlab.practice.keys import Choice, Function, Matrix, Numbers, Partition, Parts
+
+D = np.array([[0, 3.0, 4], [3, 0, 5.5], [4, 5.5, 0]])
+NAMES = ["Henan", "Inner Mongolia", "辽宁", "Gansu"]
+GROUPS = Partition([0, 0, 1, 1], NAMES)
+RUN = Parts({"the heights": Numbers([1.0, 2.5], slips=[([1, 4], "Complete.")]), "the clusters": GROUPS})
+KEYS = [Numbers(2.5), Numbers([1, 2]), Matrix(D), GROUPS, Choice("b", "abc"), Choice(["a", "c"], "abc"), RUN]
+
+
+@pytest.mark.parametrize(
+    "answer", [2.22, 2.21, 2.2158, "2.22", " 2.22 ", [2.22], np.float32(2.22), Fraction(20, 9), "20/9"]
+)
+def test_hand_rounding_is_accepted_in_any_form(answer):
+    assert Numbers(2.215852).check(answer).correct
+
+
+def test_the_tolerance_has_an_edge_and_whole_numbers_have_none():
+    assert Numbers(5.0).check(5.02) and not Numbers(5.0).check(5.021)
+    assert Numbers(26154.864).check(26155) and not Numbers(2375101).check(2375100)
+    assert Numbers([-1.5, 2]).check("−1.5，2") and not Numbers([-1.5, 2]).check("1.5 2")
+
+
+def test_the_first_wrong_number_is_named_and_the_right_one_is_not():
+    key = Numbers([2.2, 3.5, 11.67], labels=["step 1", "step 2", "step 3"], slips=[([2.2, 2.22, 11.67], "Single.")])
+    assert str(key.check([2.2, 9, 9])) == "✗ Not yet. You are right until step 2, where 9 is too large."
+    assert str(key.check([2.2, 2.22, 11.67])).endswith("2.22 is too small. Single.")
+    assert "Give 3 numbers; your answer has 2 numbers." in str(key.check([2.2, 3.5]))
+
+
+def test_labelled_answers_are_matched_by_label():
+    key = Numbers(pd.Series({"a": 1.0, "b": 2.0}))
+    assert key.check({"b": 2, "a": 1}) and key.check(pd.Series({"b": 2, "a": 1})) and not key.check({"a": 2, "b": 1})
+    assert not Numbers(np.arange(6.0).reshape(2, 3)).check(np.arange(6.0).reshape(3, 2))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [D, D.tolist(), np.tril(D), np.triu(D), [[0], [3, 0], [4, 5.5, 0]], [[3], [4, 5.5]], "3; 4 5.5", "0\n3 0\n4 5.5 0"],
+)
+def test_a_matrix_is_read_whole_or_as_a_triangle(answer):
+    assert Matrix(D).check(answer).correct
+
+
+def test_a_wrong_cell_is_named():
+    key = Matrix(pd.DataFrame(D, list("PQR"), list("PQR")))
+    assert "row R, column Q, where 6 is too large" in str(key.check("3; 4, 6"))
+    assert not key.check([3, 4]).understood
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        [1, 1, 0, 0],
+        np.array([7, 7, -1, -1]),
+        ["b", "b", "a", "a"],
+        [[4, 3], [1, 2]],
+        [{"gansu", "辽宁"}, ("Henan", "Inner Mongolia")],
+        {"Henan": 0, "Inner Mongolia": 0, "辽宁": 1, "Gansu": 1},
+        {"C1": ["G1", "G2"], "C2": ["x3", "x4"]},
+        "{1, 2} {3, 4}",
+        "Henan Inner Mongolia; 辽宁 Gansu",
+        "0 0 1 1",
+    ],
+)
+def test_a_partition_is_read_under_any_numbering(answer):
+    assert GROUPS.check(answer).correct
+
+
+@pytest.mark.parametrize(
+    ("answer", "diagnosis"),
+    [
+        ([[1, 2, 3], [4]], "out of place is 辽宁: you have it with Henan"),
+        ([[1], [2], [3, 4]], "out of place is Inner Mongolia: it goes with an earlier row"),
+        ([[1, 2], [3]], "Gansu is in 0 of yours"),
+        ([[1, 2], [2, 3, 4]], "Inner Mongolia is in 2 of yours"),
+        ([[0, 1], [2, 3]], "numbers from 1 to 4"),
+        ([0, 0, 1], "one label for each of the 4 rows"),
+    ],
+)
+def test_a_wrong_partition_is_explained(answer, diagnosis):
+    assert not GROUPS.check(answer).correct and diagnosis in str(GROUPS.check(answer))
+
+
+def test_choices():
+    one, several = Choice("b", "abc", slips=[("a", "Units matter.")], remark="Good."), Choice(["a", "c"], "abc")
+    assert all(one.check(answer) for answer in ("b", "B", "(b)", "b.", ["b"])) and "Good." in str(one.check("b"))
+    assert "Units matter." in str(one.check("a")) and not one.check("a b c") and not one.check("z").understood
+    assert all(several.check(answer) for answer in ("c, a", "{a, c}", {"a", "c"}, np.array(["a", "c"]), "a，c"))
+    assert "there is more" in str(several.check("a"))
+
+
+def test_parts_are_judged_in_order_and_may_be_given_one_at_a_time():
+    assert RUN.check([[1, 2.5], [0, 0, 1, 1]]) and RUN.check({"the clusters": "1 2; 3 4", "the heights": "1 2.5"})
+    assert "You are right until the clusters" in str(RUN.check([[1, 2.5], [0, 1, 1, 1]]))
+    for first_part in ([1, 2.5], [[1, 2.5]], [[1, 2.5], ...], "1, 2.5"):
+        assert not RUN.check(first_part) and "Right so far. Now give the clusters." in str(RUN.check(first_part))
+    assert "Complete." in str(RUN.check([1, 4])) and "Give a list of 2 answers" in str(RUN.check([1, 2, 3]))
+    assert not RUN.check([..., ...]).answered
+
+
+def test_functions():
+    key = Function(np.cumsum, [([1, 2],), ([3, 1, 4],)], slips=[(lambda x: np.cumsum(x[::-1]), "Backwards.")])
+
+    def unfinished(x):
+        return [value + ... for value in x]
+
+    def meddling(x):
+        x[:] = np.cumsum(x)
+        return x
+
+    assert key.check(meddling) and key.check(meddling), "the cases must not be changed"
+    assert not key.check(unfinished).answered and not key.check(lambda x: None).answered
+    assert "Backwards." in str(key.check(lambda x: np.cumsum(x[::-1])))
+    assert "On test 2 of 2" in str(key.check(lambda x: [1, 3]))
+    assert "raised ZeroDivisionError" in str(key.check(lambda x: 1 / 0))
+    assert "Pass the function itself" in str(key.check([1, 3]))
+
+
+@pytest.mark.parametrize("key", [*KEYS, Function(abs, [(2,)])], ids=lambda key: type(key).__name__)
+def test_no_answer_raises(key):
+    loop = []
+    loop.append(loop)
+    odd = [
+        object(),
+        print,
+        math.nan,
+        math.inf,
+        10**400,
+        1j,
+        b"2",
+        "1e999",
+        "1/0",
+        "{{",
+        loop,
+        iter([1]),
+        pd.DataFrame(),
+    ]
+    for answer in [*odd, *([thing, thing] for thing in odd), np.zeros((2, 2, 2)), {1: {2: 3}}, True, "<script>"]:
+        verdict = key.check(answer)
+        assert not verdict.correct and str(verdict) and "<script>" not in verdict._repr_html_()
+    assert [str(key.check(blank)) for blank in (..., None, " ")] == ["Not answered yet."] * 3
+
+
+@pytest.mark.parametrize("key", KEYS[:-1], ids=lambda key: type(key).__name__)
+def test_a_key_accepts_its_own_written_answer(key):
+    assert key.check(key.written()).correct and key.form()

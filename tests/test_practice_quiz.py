@@ -1,0 +1,121 @@
+"""The question bank, and the quiz that draws on it."""
+
+from collections import Counter
+
+import pytest
+
+import clusterlab as cl
+from clusterlab.practice import concepts, interviews
+from clusterlab.practice.drill import GAP, STYLES, Drill, items
+
+
+def test_the_bank_is_large_and_covers_every_lesson():
+    everything = [*concepts(), *interviews()]
+    assert len({entry.id for entry in everything}) == len({entry.question for entry in everything}) == len(everything)
+    assert len(everything) >= 80
+    assert all(items(lesson, style) for lesson in range(12) for style in STYLES)
+
+
+def test_each_wrong_option_has_its_own_reason():
+    for concept in concepts():
+        problem = concept.problem(seed=3)
+        assert len(concept.wrong) == 3 and concept.explanation in str(problem.check(problem.answer))
+        for option, why in concept.wrong:
+            (letter,) = (letter for letter in "abcd" if f"({letter}) {option}\n" in str(problem))
+            assert not problem.check(letter).correct and str(problem.check(letter)).endswith(why)
+
+
+def test_neither_place_nor_length_gives_the_right_option_away():
+    places = Counter(concept.problem(seed).answer for concept in concepts() for seed in range(10))
+    assert min(places.values()) > 0.2 * places.total()
+    longest = [len(concept.right) > max(len(option) for option, _ in concept.wrong) for concept in concepts()]
+    assert sum(longest) < 0.4 * len(longest)
+
+
+def test_an_interview_answer_takes_about_a_minute():
+    for interview in interviews():
+        assert 110 <= len(interview.answer.split()) <= 160 and len(interview.follow_ups) == 2, interview.id
+        assert interview.answer[:40] in str(interview.solution) and interview.answer[:40] not in str(interview)
+
+
+def press(quiz, label):
+    """Run a button's callback directly, since ipywidgets would swallow an exception."""
+    button = quiz.buttons[label]
+    assert button.layout.display != "none"
+    (callback,) = button._click_handlers.callbacks
+    callback(button)
+
+
+def answer(quiz, rightly=True):
+    problem = quiz.drill.question
+    for box, key in zip(quiz.inputs, problem.keys.values(), strict=True):
+        box.value = key.written()
+    if not rightly:
+        quiz.inputs[0].value = problem.slips[0][0]
+    press(quiz, "Check")
+
+
+def test_every_kind_can_be_answered_in_the_boxes():
+    quiz, seen = cl.quiz(style="calculations", seed=1), set()
+    for _ in cl.practice.kinds():
+        seen.add(quiz.drill.question.kind)
+        answer(quiz)
+        assert "✓ Correct" in quiz.feedback.value
+        press(quiz, "Next ▶")
+    assert seen == set(cl.practice.kinds())
+    assert quiz.drill.score()["right"].tolist() == [len(cl.practice.kinds(lesson)) for lesson in range(11)]
+
+
+def test_a_miss_comes_back_until_it_is_got_right():
+    quiz = cl.quiz(3, style="concepts", seed=0)
+    missed = quiz.drill.item
+    answer(quiz, rightly=False)
+    assert "Not yet" in quiz.feedback.value
+    answer(quiz)  # a second try is not scored
+    assert quiz.drill.score().loc["Linkages and trees"].tolist() == [0, 1, 1] and "Linkages" in quiz.score.value
+    for _ in range(GAP):
+        press(quiz, "Next ▶")
+        assert quiz.drill.item != missed
+    press(quiz, "Next ▶")
+    assert quiz.drill.item == missed and "You missed one like this" in quiz.question.value
+    answer(quiz)
+    assert quiz.drill.score().loc["Linkages and trees"].tolist() == [1, 2, 0]
+
+
+def test_blanks_typos_and_hints_cost_nothing_but_looking_does():
+    quiz = cl.quiz(0, style="calculations", seed=0)
+    for typed in ("", "sixty"):
+        quiz.inputs[0].value = typed
+        press(quiz, "Check")
+    assert "Type numbers only" in quiz.feedback.value
+    press(quiz, "Hint")
+    assert "S(n, m)" in quiz.feedback.value and not quiz.score.value
+    press(quiz, "Show the answer")
+    assert "Answer" in quiz.feedback.value and quiz.drill.score().iloc[0].tolist() == [0, 1, 1]
+
+
+def test_interviews_are_marked_by_the_learner_and_the_menus_keep_the_score():
+    quiz = cl.quiz(6, style="interview", seed=0)
+    press(quiz, "Show the answer")
+    assert "Follow-up" in quiz.feedback.value
+    press(quiz, "I missed it")
+    quiz.topic.value, quiz.style.value = 4, "concepts"
+    assert quiz.drill.item[::2] == ("concepts", 4) and "Support vector clustering" in quiz.score.value
+
+
+def test_a_long_sitting_of_misses_never_repeats_a_question_at_once():
+    drill = Drill(9, "concepts")
+    for _ in range(40):
+        last = drill.item
+        drill.record(False)
+        drill.advance()
+        assert drill.item != last
+
+
+def test_sittings_differ_but_the_still_form_does_not():
+    first, second = cl.quiz(4), cl.quiz(4)
+    assert first.still() == second.still() and first.still().count("<details>") == 3
+    assert len({str(cl.quiz(style="calculations").drill.question) for _ in range(4)}) > 1
+    assert cl.quiz(seed=5).question.value == cl.quiz(seed=5).question.value
+    with pytest.raises(ValueError, match="Choose one of: mixed"):
+        cl.quiz(style="hard")
