@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from clusterlab.algorithms.svc.components import nearest_rows
 from clusterlab.algorithms.svc.solution import BOUNDED, SUPPORT, Settings, Solution
+from clusterlab.algorithms.svc.sphere import TOLERANCE
 from clusterlab.core.observations import Floats, Ints
 
 SAMPLE = 1_000  # rows that the choice looks at
-NARROWEST, WIDEST = 2.0, -7.0  # the range of log₂(q/q₀), for q₀ of the neighbour rule
+STEPS = 22  # values of q on the way down, each 1/√2 of the one before
 CLEAN = 0.005  # the leak that is believed, for each step of √2 in q that the clusters last
 DOUBTFUL = 0.02  # the same, if nothing better is found
 
@@ -32,12 +34,18 @@ def neighbour_count(n: int) -> int:
     return int(np.clip(n // 8, 1, 10))
 
 
-def neighbour_rule(x: Floats) -> float:
-    """q₀ = 1/(2r²), for r the mean distance to the tenth neighbour. Repeats count once, and far strays not at all."""
+def crumbling_q(x: Floats) -> float:
+    """A q at which clusters have begun to crumble: 8r₁/r₁₀³, from the mean distances to the 1st and 10th neighbours.
+
+    In a plane that is about 2/r₁₀². In many dimensions, where r₁ is close to r₁₀, it must be larger.
+    Repeated rows count once, and far strays not at all.
+    """
     points = np.unique(x, axis=0)
-    r = nearest_rows(points, points, neighbour_count(len(points)) + 1)[0][:, -1]
-    mean = r[r <= 10 * np.median(r)].mean()
-    return float(0.5 / max(mean, 1e-150) ** 2) if len(points) > 1 else 1.0
+    if len(points) == 1:
+        return 1.0
+    r = nearest_rows(points, points, neighbour_count(len(points)) + 1)[0]
+    first, last = r[r[:, -1] <= 10 * np.median(r[:, -1])][:, [1, -1]].mean(axis=0).clip(1e-120)
+    return float(8 * max(first / last, 0.1) / last**2)
 
 
 def leak(labels: Ints, neighbours: Ints) -> float:
@@ -73,40 +81,62 @@ class Trial:
         return bool(min(shared.max(axis=0).sum(), shared.max(axis=1).sum()) >= 0.95 * len(self.labels))
 
 
+class Search:
+    """The trials made so far, on at most `SAMPLE` rows. Step s is q = crumbling_q / √2ˢ, and need not be whole."""
+
+    def __init__(self, x: Floats, settings: Settings) -> None:
+        self.x = x = x if len(x) <= SAMPLE else x[np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)]
+        self.settings = replace(settings, smallest=speck_limit(len(x)), assign_outliers=True)
+        self.neighbours = nearest_rows(x, x, max(neighbour_count(len(x)), len(x) // 40) + 1)[1][:, 1:]
+        self.top = crumbling_q(x)
+        self.trials: dict[float, Trial] = {}
+
+    def at(self, step: float) -> Trial:
+        """The trial at a step. It is solved roughly, and again with care if it looks promising."""
+        if step not in self.trials:
+            q = self.top / 2 ** (step / 2)
+            for tolerance in (1e-4, TOLERANCE):
+                labels = Solution.of(self.x, q, self.settings, tolerance).labels
+                self.trials[step] = trial = Trial(q, labels, leak(labels, self.neighbours))
+                if self.doubt(trial) > DOUBTFUL:
+                    break
+        return self.trials[step]
+
+    def doubt(self, trial: Trial) -> float:
+        """The leak, over the number of whole steps that have the same clusters."""
+        plateau = sum(trial.agrees_with(other) for step, other in self.trials.items() if step % 1 == 0)
+        return trial.leak / max(1, plateau) if trial.k > 1 else np.inf
+
+    def middle_of_plateau(self, start: int) -> Trial:
+        """Follow the clusters of a step down to where they change, and go half of the way."""
+        first, end = self.at(start), start
+        while end < start + 6 and first.agrees_with(self.at(end + 1)):
+            end += 1
+        return self.at((start + end + 1) // 2)
+
+    def look_between(self) -> None:
+        """Noisy groups part only in a narrow range of q. Try closer values, above all where the first split comes."""
+        for step in range(8):
+            if self.at(step + 1).k <= 4:
+                for part in (0.25, 0.5, 0.75):
+                    self.at(step + part)
+        for _ in range(3):
+            for high, low in pairwise(sorted(self.trials)):
+                if self.at(low).k == 1 and self.at(high).k > 1 and self.doubt(self.at(high)) > 2 * CLEAN:
+                    self.at((high + low) / 2)
+
+
 def choose_q(x: Floats, settings: Settings) -> float:
     """The q to use when none is given. Where no clusters can be believed, it is one that gives a single cluster."""
-    if len(x) > SAMPLE:
-        x = x[np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)]
-    settings, q0 = replace(settings, smallest=speck_limit(len(x)), assign_outliers=True), neighbour_rule(x)
-    neighbours = nearest_rows(x, x, max(neighbour_count(len(x)), len(x) // 40) + 1)[1][:, 1:]
-    if len(x) < 2:
-        return q0
-
-    def attempt(power: float) -> Trial:
-        labels = Solution.of(x, q0 * 2**power, settings, tolerance=1e-5).labels
-        return Trial(q0 * 2**power, labels, leak(labels, neighbours))
-
-    trials: list[Trial] = []
-    for power in np.arange(NARROWEST, WIDEST - 0.1, -0.5):
-        trials.append(attempt(power))
-        if _doubt(trials[-1], trials) <= CLEAN:
-            wider = attempt(power - 0.5)  # step back from the edge of the plateau, if there is room
-            return (
-                wider.q if wider.agrees_with(trials[-1]) and wider.leak <= trials[-1].leak + CLEAN / 5 else trials[-1].q
-            )
-    between = (attempt(power) for power in np.arange(NARROWEST - 0.125, -2, -0.125) if power % 0.5)
-    doubts = {}
-    for trial in trials:
-        doubts[trial.q] = _doubt(trial, trials)
-    for trial in between:
-        doubts[trial.q] = _doubt(trial, trials)
-    best = min(doubts, key=doubts.__getitem__)
-    if doubts[best] <= DOUBTFUL:
-        return best
-    whole = [trial.q for trial in trials if trial.k == 1] or [trials[-1].q]
-    return whole[len(whole) // 3]
-
-
-def _doubt(trial: Trial, trials: list[Trial]) -> float:
-    """The leak, over the length of the plateau."""
-    return trial.leak / max(1, sum(map(trial.agrees_with, trials))) if trial.k > 1 else np.inf
+    if len(x) == 1:
+        return 1.0
+    search = Search(x, settings)
+    for step in range(STEPS):
+        if search.doubt(search.at(step)) <= CLEAN:
+            return search.middle_of_plateau(step).q
+    search.look_between()
+    best = min(search.trials.values(), key=search.doubt)
+    if search.doubt(best) <= DOUBTFUL:
+        return best.q
+    whole = [search.at(step) for step in range(STEPS) if search.at(step).k == 1] or [search.at(STEPS - 1)]
+    return whole[len(whole) // 3].q

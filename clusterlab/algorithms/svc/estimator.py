@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clusterlab.algorithms.svc.choice import choose_q, neighbour_rule, path_table, speck_limit
+from clusterlab.algorithms.svc.choice import choose_q, crumbling_q, path_table, speck_limit
 from clusterlab.algorithms.svc.solution import BOUNDED, INSIDE, SUPPORT, Settings, Solution
 from clusterlab.algorithms.svc.graph_steps import SegmentStep
 from clusterlab.algorithms.svc.steps import all_steps
@@ -130,16 +130,17 @@ class SupportVectorClustering(Clusterer):
         self._require_fit()
         x = self.solution_.x
         values = (
-            self._q_range(25) if q is None else [_checked_q(value, x) for value in np.ravel([*np.ravel(q)]).tolist()]
+            self.q_range(25) if q is None else [_checked_q(value, x) for value in np.ravel([*np.ravel(q)]).tolist()]
         )
         return path_table(Solution.of(x, value, self.solution_.settings) for value in values)
 
-    def _q_range(self, count: int) -> list[float]:
-        """Values of q at even ratios, from a single cluster to crumbs."""
+    def q_range(self, count: int) -> list[float]:
+        """Values of q at even ratios, from 1/diameter², which gives a single cluster, to one that gives crumbs."""
+        self._require_fit()
         x = self.solution_.x
         end = x[np.linalg.norm(x - x.mean(axis=0), axis=1).argmax()]  # one end of a diameter, or nearly
         diameter = np.linalg.norm(x - end, axis=1).max() or 1.0
-        return np.geomspace(1 / diameter**2, 8 * neighbour_rule(x[:: 1 + len(x) // 1000]), count).tolist()
+        return np.geomspace(1 / diameter**2, 2 * crumbling_q(x[:: 1 + len(x) // 1000]), count).tolist()
 
     def _steps(self) -> Steps[Any]:
         return all_steps(self.solution_, self.data_.names)

@@ -86,7 +86,7 @@ class SegmentStep(SolutionStep):
 
     def working(self) -> Working:
         sphere, m, (a, b) = self.solution.sphere, len(self.profile), self.pair
-        worst = int(self.profile.round(12).to_numpy().argmax())
+        worst = int(np.argmax(self.profile.to_numpy().round(6) + ~self.inside))  # of equals, the first
         point = self.points(self.profile.index.to_numpy()[[worst]])
         f, top = sphere.kernel_sum(point)[0], self.profile.iloc[worst]
         shown = sorted({worst, *np.linspace(0, m - 1, 5).round().astype(int).tolist()})

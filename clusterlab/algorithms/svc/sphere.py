@@ -16,6 +16,7 @@ from scipy.spatial.distance import cdist
 
 from clusterlab.core.observations import Floats
 
+TOLERANCE = 1e-9  # the solver's
 SLACK = 1e-7  # a kernel sum this close to the contour's, relatively, is on the contour
 FAINTEST = -340.0  # the lowest exponent used: a product of two such kernels is still an ordinary float
 AT_ONCE = 40_000  # kernel values that fit in the processor's cache
@@ -78,7 +79,7 @@ def upper_bound(n: int, p: float) -> float:
     return 1 / max(p * n, 1)
 
 
-def smallest_sphere(x: Floats, q: float, p: float, tolerance: float = 1e-9) -> tuple[Sphere, Floats]:
+def smallest_sphere(x: Floats, q: float, p: float, tolerance: float = TOLERANCE) -> tuple[Sphere, Floats]:
     """The sphere and each row's β: the minimum of βᵀKβ with Σβ = 1 and 0 ≤ β ≤ C. Equal rows get equal β."""
     C = upper_bound(len(x), p)
     points, copy_of, copies = np.unique(x, axis=0, return_inverse=True, return_counts=True)

@@ -1,0 +1,107 @@
+"""Keys for lesson 06, support vector clustering."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import bisect
+
+from clusterlab.algorithms.svc.estimator import SupportVectorClustering
+from clusterlab.algorithms.svc.segments import depth_first, fractions
+from clusterlab.algorithms.svc.sphere import Sphere, kernel, upper_bound
+from clusterlab.core.observations import Floats
+from clusterlab.practice.keys import Choice, Function, Key, Numbers, Parts
+
+WEIGHTS = np.array([0, 0.25, 0.10, 0, 0.25, 0.15, 0.25, 0])
+EDGES = [(1, 3), (1, 6), (2, 5), (3, 7), (4, 7), (4, 6)]
+
+
+def _hard_margin(points: list, q: float) -> SupportVectorClustering:
+    return SupportVectorClustering(q, outlier_fraction=0).fit(points)
+
+
+def exercise_1() -> Key:
+    def between(q: float) -> float:
+        return kernel(np.array([[1.0, 2.0]]), np.array([[3.0, 3.0]]), q).item()
+
+    slips = [
+        (between(0.5 / np.sqrt(5)), "The exponent holds the squared distance, 5, and not its root."),
+        (between(1), "You left out q."),
+        (1 / between(0.5), "The exponent is negative: a kernel is never above 1."),
+    ]
+    return Numbers(between(0.5), tolerance=0.003, slips=slips)
+
+
+def exercise_2() -> Key:
+    def counts(C: float) -> list[int]:
+        return [int(np.sum(kind)) for kind in (WEIGHTS == 0, (WEIGHTS > 0) & (WEIGHTS < C), WEIGHTS >= C)]
+
+    right = counts(upper_bound(len(WEIGHTS), 0.5))
+    slips = [
+        (counts(0.5), "The ceiling is C = 1/(pn), and not p itself."),
+        ([right[0], right[2], right[1]], "It is the points at the ceiling that are outside."),
+    ]
+    return Numbers(right, labels=["inside", "on the sphere", "outside"], slips=slips)
+
+
+def exercise_3() -> Key:
+    model = _hard_margin([0, 2], 1)
+    radii = np.array([model.radius_, *model.radius_at([1])])
+    slips = [
+        (radii, "Those are the radii. The question asks for their squares."),
+        (radii**2 - model.solution_.sphere.centre_term, "You left out the last term, the centre's own length."),
+    ]
+    remark = "The midpoint is outside, so these are two clusters."
+    return Numbers(radii**2, labels=["R²", "R²(1)"], tolerance=0.006, slips=slips, remark=remark)
+
+
+def exercise_4() -> Key:
+    def neighbours(i: int) -> list[int]:
+        return sorted(a + b - i for a, b in EDGES if i in (a, b))
+
+    order = [1, *(there for _, there in depth_first(1, neighbours))]
+    slips = [([1, 3, 6, 7, 4], "That is breadth first. From 3, go on to a new neighbour of 3 before you come back.")]
+    return Numbers(order, labels=[f"visit {k}" for k in range(1, len(order) + 1)], slips=slips)
+
+
+def exercise_5() -> Key:
+    slips = [
+        ("a", "C = 1/(0.2 × 20) is right."),
+        ("b", "The β add up to 1, so no more than four of them can be 0.25."),
+        ("d", "That is how adjacency is decided, given the right R."),
+    ]
+    return Choice("c", "abcd", slips=slips)
+
+
+def exercise_6() -> Key:
+    def profile(places: Callable[[int], Floats]) -> Callable[..., Floats]:
+        def squares(X: Floats, beta: Floats, q: float, i: int, j: int, m: int) -> Floats:
+            return Sphere(X, beta, q).radius_at(X[i] + np.outer(places(m), X[j] - X[i])) ** 2
+
+        return squares
+
+    def key(right: Floats) -> Key:
+        return Numbers(right, labels=[f"test point {k + 1}" for k in range(len(right))], tolerance=1e-6)
+
+    cases = []
+    for points, q, i, j, m in (([[0, 0], [2, 0]], 1, 0, 1, 3), ([[0, 0], [2, 1], [1, 3], [6, 1]], 0.3, 1, 3, 5)):
+        cases.append((np.array(points, dtype=float), _hard_margin(points, q).beta_, q, i, j, m))
+    slips = [
+        (profile(lambda m: np.arange(1, m + 1) / m), "Divide by m + 1, so that no test point falls on an end."),
+        (profile(lambda m: fractions(m)[::-1]), "You walked from point j to point i."),
+    ]
+    return Function(profile(fractions), cases, key, slips=slips)
+
+
+def exercise_7() -> Key:
+    metres = bisect(lambda d: _hard_margin([0, d], 0.1).n_clusters_ - 1.5, 1, 10, xtol=1e-3)
+    slips = [
+        ([metres, 0.1 / 100], "q multiplies a squared distance, so the factor of 100 counts twice."),
+        ([metres, 0.1 * 100**2], "The distances grow, so q must shrink."),
+        ([metres**2, 0.1 / 100**2], "That is the squared distance."),
+    ]
+    return Parts(
+        {"the distance": Numbers(metres), "the new q": Numbers(0.1 / 100**2, tolerance=1e-8)},
+        slips=slips,
+    )
