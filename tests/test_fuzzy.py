@@ -31,12 +31,13 @@ def naive_round(X, centres, b):
 @pytest.mark.parametrize("b", [1.2, 2, 3.5])
 def test_every_round_equals_the_formulas_and_lowers_the_cost(b):
     X, centres, costs = IRIS[::5], IRIS[[1, 2, 3]], []
-    for step in cl.FuzzyCMeans(3, fuzziness=b, init=centres).fit(X).steps_:
+    model = cl.FuzzyCMeans(3, fuzziness=b, init=centres).fit(X)
+    for step in model.steps_:
         U, centres, cost = naive_round(X, centres, b)
         assert np.allclose(step.membership, U) and np.allclose(step.centres, centres)
         assert step.objective == pytest.approx(cost)
         costs.append(cost)
-    assert len(costs) > 5 and np.all(np.diff(costs) < 1e-12)
+    assert len(costs) > 5 and np.all(np.diff(costs) < 1e-12) and model.objective_ == pytest.approx(cost)
 
 
 def test_iris_gives_the_well_known_centres():

@@ -34,7 +34,7 @@ def weighted_sums(points: Floats, centres: Floats, fuzziness: float) -> tuple[Fl
 
 def fuzzy_rounds(points: Floats, centres: Floats, fuzziness: float) -> Iterator[tuple[Floats, Floats]]:
     """Yield each round's new centres and each cluster's radius, its points' weighted root-mean-square distance."""
-    parts = [points[rows] for rows in pieces(len(points), CELLS // 4 // max(centres.shape))]
+    parts = [points[rows] for rows in pieces(len(points), CELLS // 4 // len(centres))]
     while True:
         totals = in_parallel(partial(weighted_sums, centres=centres, fuzziness=fuzziness), parts)
         weight, moment, cost = (np.sum(each, axis=0) for each in zip(*totals, strict=True))

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from clusterlab.algorithms.fuzzy.bezdek import fuzzy_rounds, membership_matrix, weighted_sums
+from clusterlab.algorithms.fuzzy.bezdek import fuzzy_rounds, membership_matrix
 from clusterlab.algorithms.fuzzy.share_step import ShareStep
 from clusterlab.algorithms.kmeans import starts
 from clusterlab.algorithms.kmeans.estimator import CentreClusterer, KMeans
-from clusterlab.algorithms.kmeans.lloyd import nearest_centre
+from clusterlab.algorithms.kmeans.lloyd import nearest_centre, squared_errors
 from clusterlab.algorithms.kmeans.runs import counted_rounds
 from clusterlab.core.checks import one_of, real_number, warn
 from clusterlab.core.observations import Floats, Observations, observations
@@ -92,7 +92,10 @@ class FuzzyCMeans(CentreClusterer):
         self._fuzziness, self._collapsed = b, collapsed
         self._keep_path(data, origin, path, labels, given=not isinstance(self.init, str))
         self.membership_ = membership_matrix(points, self._path.local(-1), b)
-        self.objective_ = float(weighted_sums(points, path[-1], b)[2].sum())
+        # At the best shares u^(b − 1) d² is the same in every cluster, and is the row's whole cost.
+        self.objective_ = float(
+            np.sum(self.membership_.max(axis=1) ** (b - 1) * squared_errors(points, labels, path[-1]))
+        )
         self.partition_coefficient_ = float(np.einsum("ij,ij->", self.membership_, self.membership_) / len(points))
         return self
 
