@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypeVar
+
+from clusterlab.core.loops import chunks
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,3 +37,10 @@ def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return [function(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(function, items))
+
+
+def in_threads(work: Callable[[int, int], object], total: int, task: str) -> None:
+    """Call `work(start, stop)` on pieces that cover range(total), on every core and with a progress bar."""
+    for start, stop in chunks(total, task, first=1024):
+        ends = [start + piece.start for piece in pieces(stop - start, 128)] + [stop]
+        in_parallel(lambda piece: work(*piece), list(pairwise(ends)))

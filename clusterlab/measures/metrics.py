@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,10 @@ from scipy.spatial.distance import pdist, squareform
 
 from clusterlab.core.checks import one_of, real_number, within_limit
 from clusterlab.core.distances import MAX_ROWS, Distances, position
+from clusterlab.core.geometry import squared_distances
+from clusterlab.core.loops import core_loop
 from clusterlab.core.observations import Floats, MixedTable, Observations, mixed_table, observations
+from clusterlab.core.threads import in_threads
 from clusterlab.core.working import Block
 from clusterlab.measures import points, terms
 
@@ -20,8 +24,19 @@ METRICS = (
     "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "mahalanobis", "canberra",
     "cosine", "correlation", "hamming", "jaccard", "gower",
 )  # fmt: skip
+SCIPY_SUFFICES = 3_000  # rows; past this, Euclidean distances are worth compiling and sharing between cores
 MINKOWSKI_CASES = {1.0: "cityblock", 2.0: "euclidean", np.inf: "chebyshev"}
 EUCLIDEAN = ("euclidean", "mahalanobis", "sqrt(2(1-c))", "sqrt(1-c^2)", "covariance")  # straight lines in some space
+
+
+@core_loop
+def fill_rows(condensed: Floats, columns: Floats, take_root: bool, start: int, stop: int) -> None:
+    """Write the Euclidean distances from each of some rows to the rows after it."""
+    n = columns.shape[1]
+    for i in range(start, stop):
+        d = squared_distances(columns, i + 1, n, columns[:, i], condensed[position(n, i, i + 1) :])
+        if take_root:
+            np.sqrt(d, d)
 
 
 def checked_metric(metric: Any, p: Any = None) -> tuple[str, float | None]:
@@ -56,7 +71,12 @@ class Measure:
             return self._row_by_row(points.gower_rows(self.data, self.points))
         if self.metric == "minkowski":
             return self._row_by_row(self._minkowski_row)
-        return pdist(self.points, "euclidean" if self.metric == "mahalanobis" else self.metric)
+        metric, n = "euclidean" if self.metric == "mahalanobis" else self.metric, len(self)
+        if metric not in ("euclidean", "sqeuclidean") or n <= SCIPY_SUFFICES:
+            return pdist(self.points, metric)
+        condensed, columns = np.empty(n * (n - 1) // 2), np.array(self.points.T, order="C")
+        in_threads(partial(fill_rows.compiled, condensed, columns, metric == "euclidean"), n - 1, "Measuring")
+        return condensed
 
     def _row_by_row(self, to_later_rows: Callable[[int], Floats]) -> Floats:
         n = len(self)

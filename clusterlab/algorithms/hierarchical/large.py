@@ -6,12 +6,15 @@ The m live points or centres are kept packed at the front of `columns`, which ha
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from clusterlab.algorithms.hierarchical.linkages import SINGLE, WARD, merged_centre, ward_factor
 from clusterlab.core.geometry import nearest_of, squared_distances
 from clusterlab.core.loops import chunks, core_loop, helper
 from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.threads import in_threads
 from clusterlab.core.tree import record
 
 
@@ -56,30 +59,45 @@ def neighbour_chain(columns: Floats, who: Ints, n: Floats, chain: Ints, length: 
         record(merges, step, who[i], who[j], d[j])
         m -= 1
         join(columns, who, n, min(i, j), max(i, j), m, WARD)
-        chain[:length][chain[:length] == m] = max(i, j)  # the last cluster has moved into the freed place
+        for link in range(length):  # the last cluster has moved into the freed place
+            chain[link] = max(i, j) if chain[link] == m else chain[link]
     return length
 
 
 @core_loop
-def closest_centres(columns: Floats, who: Ints, n: Floats, floor: Floats, linkage: int, m: int, merges: Floats) -> None:
+def closest_centres(
+    columns: Floats, who: Ints, n: Floats, gap: Floats, near: Ints, linkage: int, m: int, merges: Floats
+) -> None:
     """Centroid and median linkage. A merge can bring clusters closer, which would break a chain.
 
-    floor[i] is the distance from i to its nearest neighbour when it last looked. Of the closest pair, the one that
-    looked later saw the other, so the lowest floor that still holds belongs to the closest pair.
+    When cluster i last looked, its nearest was near[i], at gap[i]. Of the closest pair, the one that looked later
+    saw the other. So the least gap belongs to the closest pair, unless that neighbour is gone (-1): then i looks again.
     """
     room = np.empty(m)
     for step in range(len(merges)):
-        while True:
-            i = nearest_of(floor[:m])
+        i = nearest_of(gap[:m])
+        while near[i] < 0:
             d = distances_from(columns, n, i, m, linkage, room)
-            j = nearest_of(d)
-            if d[j] <= floor[i]:
-                break
-            floor[i] = d[j]
-        record(merges, step, who[i], who[j], d[j])
-        m -= 1
-        join(columns, who, n, min(i, j), max(i, j), m, linkage)
-        floor[min(i, j)], floor[max(i, j)] = 0.0, floor[m]
+            near[i] = nearest_of(d)
+            gap[i] = d[near[i]]
+            i = nearest_of(gap[:m])
+        record(merges, step, who[i], who[near[i]], gap[i])
+        j = max(i, near[i])
+        i, m = min(i, near[i]), m - 1
+        join(columns, who, n, i, j, m, linkage)
+        gap[j], near[j], gap[i], near[i] = gap[m], near[m], 0.0, -1
+        for k in range(m):
+            near[k] = -1 if (near[k] == i) | (near[k] == j) else j if near[k] == m else near[k]
+
+
+@core_loop
+def first_look(columns: Floats, gap: Floats, near: Ints, start: int, stop: int) -> None:
+    """Each point's nearest among the points before it, which is as if they looked one after another."""
+    room = np.empty(stop)
+    for i in range(max(1, start), stop):
+        d = squared_distances(columns, 0, i, columns[:, i], room)
+        near[i] = nearest_of(d)
+        gap[i] = d[near[i]]
 
 
 @helper
@@ -114,14 +132,15 @@ def merges_among_points(points: Floats, linkage: int) -> Floats:
     """All the merges in order, as rows of (a member, a member, squared distance)."""
     rows, work = len(points), points.size * len(points)
     columns, who, merges = np.array((points - points[0]).T, order="C"), np.arange(rows), np.empty((rows - 1, 3))
-    n, places, length = np.ones(rows), np.zeros(rows, dtype=np.int64), 0
-    bounds = np.full(rows, np.inf if linkage == SINGLE else 0.0)
+    n, gap, places, length = np.ones(rows), np.full(rows, np.inf), np.zeros(rows, dtype=np.int64), 0
+    if linkage not in (SINGLE, WARD):
+        in_threads(partial(first_look.sized(work), columns, gap, places), rows, "Finding neighbours")
     for start, stop in chunks(rows - 1, "Merging"):
         m, part = rows - start, merges[start:stop]
         if linkage == SINGLE:
-            spanning_tree.sized(work)(columns, who, bounds, places, m - 1, part)
+            spanning_tree.sized(work)(columns, who, gap, places, m - 1, part)
         elif linkage == WARD:
             length = neighbour_chain.sized(work)(columns, who, n, places, length, m, part)
         else:
-            closest_centres.sized(work)(columns, who, n, bounds, linkage, m, part)
+            closest_centres.sized(work)(columns, who, n, gap, places, linkage, m, part)
     return merges[np.argsort(merges[:, 2], kind="stable")] if linkage in (SINGLE, WARD) else merges

@@ -11,6 +11,7 @@ from clusterlab.core.loops import helper
 NAMES = ("single", "complete", "average", "weighted", "centroid", "median", "ward", "flexible", "flexible_average")
 SINGLE, COMPLETE, AVERAGE, WEIGHTED, CENTROID, MEDIAN, WARD, FLEXIBLE, FLEXIBLE_AVERAGE = range(9)
 ON_SQUARES = (CENTROID, MEDIAN, WARD)  # these are statements about centres, and update squared distances
+CAN_DRAW_NEARER = (CENTROID, MEDIAN, FLEXIBLE, FLEXIBLE_AVERAGE)  # a union may be nearer to k than both its parts
 
 
 @helper

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterlab.algorithms.hierarchical.linkages import lance_williams
+from clusterlab.algorithms.hierarchical.linkages import CAN_DRAW_NEARER, lance_williams
 from clusterlab.core.distances import position
 from clusterlab.core.geometry import first_at_most, nearest_of, smallest
 from clusterlab.core.loops import chunks, core_loop, helper
@@ -37,7 +37,8 @@ def merge(D: Floats, n: Floats, floor: Floats, i: int, j: int, linkage: int, bet
     updated = lance_williams(linkage, D[ik], D[jk], d_ij, n_i, n_j, n[k], beta)
     D[ik], n[i] = updated, n_i + n_j
     D[jk] = D[position(len(n), i, j)] = np.inf  # strike out row j
-    floor[k] = np.minimum(floor[k], updated)
+    if linkage in CAN_DRAW_NEARER:
+        floor[k] = np.minimum(floor[k], updated)
     floor[i], floor[j] = 0.0, np.inf
 
 
