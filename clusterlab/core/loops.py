@@ -33,6 +33,12 @@ def fast_sums(function: F) -> F:
     return function
 
 
+def light_helper(function: F) -> F:
+    """Like `fast_sums`, for a helper that runs once a row and makes no array: inlined, with no reference counts."""
+    _unregistered.append((function, {"fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False, "forceinline": True}))
+    return function
+
+
 def compiled_as(loop: Callable[..., Any]) -> Callable[[F], F]:
     """Mark a helper that works on whole arrays, which suits the interpreter. Under Numba, `loop` stands in for it.
 
@@ -91,7 +97,8 @@ def chunks(total: int, task: str, first: int = 64) -> Iterator[tuple[int, int]]:
         while start < total:
             stop, before = min(total, start + size), time.perf_counter()
             yield start, stop
-            now, start = time.perf_counter(), stop
+            now = time.perf_counter()
+            began, start = began if start else now, stop  # the first piece may include compiling
             size = size * 4 if now - before < 0.05 else max(1, size // 2) if now - before > 0.5 else size
             if bar is None and now - began > 2 and stop < total:
                 from tqdm import tqdm

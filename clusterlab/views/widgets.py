@@ -62,7 +62,7 @@ def _row(children: Sequence[ipw.Widget]) -> ipw.HBox:
 
 
 def _label(value: Any) -> str:
-    return "auto" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _control(name: str, values: Sequence[Any], current: Any, changed: Callable[[Any], None]) -> ipw.Widget:
