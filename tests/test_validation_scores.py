@@ -47,6 +47,16 @@ def test_every_metric_with_noise_and_a_lone_row(metric):
     assert cl.silhouettes(d, labels, metric="precomputed").values == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "gower"])
+def test_large_clusters_with_noise_among_them(metric):
+    X, labels = cl.datasets.shapes("uneven", 700)
+    labels[::9] = -1
+    kept = labels >= 0
+    d = np.asarray(cl.distances(X, metric))[np.ix_(kept, kept)]
+    expected = metrics.silhouette_samples(d, labels[kept], metric="precomputed")
+    assert cl.silhouettes(X, labels, metric=metric).values == pytest.approx(expected, abs=1e-7)
+
+
 def test_noise_is_left_out():
     result = cl.silhouettes([0, 1, 10, 11, -20, 30], [0, 0, 1, 1, -1, -1])
     assert (round(result.mean, 4), result.table.index.tolist()) == (0.8997, ["x1", "x2", "x3", "x4"])
@@ -67,9 +77,9 @@ def test_equal_rows_score_zero_or_one():
 
 
 def test_a_sample_is_scored_against_all_the_rows():
-    X, truth = cl.datasets.shapes("moons", 400)
-    some = cl.silhouettes(X, truth, sample=25)
-    assert len(some.rows) == 25 and "A random 25 rows" in repr(some)
+    X, truth = cl.datasets.shapes("moons", 9_000)
+    some = cl.silhouettes(X, truth, sample=40)
+    assert len(some.rows) == 40 and "A random 40 rows" in repr(some)
     assert some.values == pytest.approx(cl.silhouettes(X, truth).values[some.rows])
 
 

@@ -45,7 +45,7 @@ class Comparison(Shown):
         """Each method's clusters, their sizes, its noise, its silhouette and its ARI with the truth."""
         return pd.DataFrame([self._scores(labels.to_numpy()) for _, labels in self.labels.items()], self.labels.columns)
 
-    def _scores(self, labels: Any) -> dict[str, float]:
+    def _scores(self, labels: Any) -> dict[str, Any]:
         sizes = [len(members) for members in members_of(labels).values()]
         return {
             "clusters": len(sizes),

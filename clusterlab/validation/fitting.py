@@ -55,7 +55,9 @@ def rows_of(data: pd.DataFrame | Distances, rows: Ints) -> pd.DataFrame | Distan
         return data.iloc[rows]
     later = ((np.minimum(i, rows[at + 1 :]), np.maximum(i, rows[at + 1 :])) for at, i in enumerate(rows))
     condensed = np.concatenate([data.condensed[position(len(data), low, high)] for low, high in later])
-    return Distances.computed(condensed, data.index[rows], data.metric)
+    some = Distances.computed(condensed, data.index[rows], "")
+    some.metric = data.metric  # None for typed-in distances, which Ward's linkage accepts
+    return some
 
 
 def labels_from(model: Any, data: Any) -> Ints:

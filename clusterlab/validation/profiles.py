@@ -103,7 +103,7 @@ def _quantity(x: Floats, group: Ints, width: int, k: int) -> tuple[Floats, Float
     """One numeric variable's means, their standard scores, and η² among the first k groups."""
     origin = x[0]
     x = x - origin  # keeps the digits of values with a large offset
-    counts, sums, squares = (np.bincount(group, weights, width) for weights in (None, x, x * x))
+    counts, sums, squares = (np.bincount(group, weights, width).astype(float) for weights in (None, x, x * x))
     means, spread = _ratio(sums, counts), x.std(ddof=min(1, len(x) - 1))
     total = squares[:k].sum() - sums[:k].sum() ** 2 / max(counts[:k].sum(), 1)
     separation = _between(sums[:k], counts[:k]) / total if total > 0 else 0.0
@@ -165,13 +165,15 @@ def profiles(X: Any, labels: Any, *, categorical: Collection[Any] | None = None)
             means[name], mean_scores[name], separation[name] = _quantity(x[known, 0], group[known], len(found), k)
         else:
             categories, share, score, separation[name] = _categories(column[known], group[known], len(found), k)
-            shares |= {(name, category): row for category, row in zip(categories, share, strict=True)}
-            share_scores |= {(name, category): row for category, row in zip(categories, score, strict=True)}
+            for i, category in enumerate(categories):
+                shares[name, category], share_scores[name, category] = share[i], score[i]
     return Profiles(
-        pd.Series(np.bincount(group), names),
-        *(_stacked(rows, [*names, ALL]) for rows in (means, shares)),
-        *(_stacked(rows, names) for rows in (mean_scores, share_scores)),
-        pd.Series(separation, dtype=float).clip(0, 1).round(12).sort_values(ascending=False, kind="stable"),
+        sizes=pd.Series(np.bincount(group), names),
+        means=_stacked(means, [*names, ALL]),
+        shares=_stacked(shares, [*names, ALL]),
+        mean_scores=_stacked(mean_scores, names),
+        share_scores=_stacked(share_scores, names),
+        separation=pd.Series(separation, dtype=float).clip(0, 1).round(12).sort_values(ascending=False, kind="stable"),
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -13,16 +12,13 @@ import pandas as pd
 from clusterlab.core.checks import whole_number, within_limit
 from clusterlab.core.distances import Distances
 from clusterlab.core.labels import NOISE, checked_labels, cluster_name
-from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, names_of
 from clusterlab.core.steps import Note, Shown
-from clusterlab.core.threads import in_parallel
 from clusterlab.core.working import Block, Sentence, Table, Working, formula, joined, say
 from clusterlab.measures.metrics import Measure, measure_or_distances
 from clusterlab.validation.totals import totals_by_cluster
 
 MAX_ROWS = 200_000
-WORTH_SHARING = 1_000_000  # distances, between threads
 READINGS = (  # Kaufman and Rousseeuw's rule of thumb
     (0.7, say("Above 0.7 is usually read as strong structure.")),
     (0.5, say("From 0.5 to 0.7 is usually read as reasonable structure.")),
@@ -192,13 +188,7 @@ def _scored(source: Measure | Distances, labels: Ints, sample: int | None, rando
     within_limit("The silhouette", len(rows), MAX_ROWS, "Pass sample=2000 to estimate it.")
     if source.metric == "minkowski" and isinstance(source, Measure):
         source = source.distances()
-    score = partial(own_and_nearest, source, labels, clusters)
-    if isinstance(source, Distances) or len(rows) * len(source) < WORTH_SHARING:
-        found = [score(rows)]
-    else:
-        batches = (rows[start:stop] for start, stop in chunks(len(rows), "Silhouette", 2 + 10**8 // len(source)))
-        found = [half for batch in batches for half in in_parallel(score, np.array_split(batch, 2))]
-    a, b, neighbour = map(np.concatenate, zip(*found, strict=True))
+    a, b, neighbour = own_and_nearest(source, labels, clusters, rows)
     alone = np.isin(labels[rows], [label for label, members in clusters.items() if len(members) == 1])
     values = np.divide(b - a, np.maximum(a, b), out=np.zeros(len(rows)), where=~alone & (a != b))
     return Silhouettes(source, labels, rows, a, b, neighbour, values)

@@ -68,7 +68,8 @@ class Stability(Shown):
         scores = pd.DataFrame([(ari.mean(), ari.min()) for ari in runs.values()], list(runs), ["mean ARI", "worst ARI"])
         how = say(
             "The model was fitted {runs} times to a random {size:,} of the {n:,} rows, and {runs} times to all of them "
-            "shuffled. Overlap is the mean Jaccard index of a cluster with its best match in a sample.",
+            "shuffled. Overlap is the mean Jaccard index of a cluster with its best match in a sample. "
+            "Slices of one cloud can be stable too.",
             runs=len(self.resampling),
             size=self.sample_size,
             n=len(self.labels),

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from clusterlab.core.distances import Distances, position
+from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.threads import pieces
 from clusterlab.measures.metrics import Measure
 from clusterlab.measures.points import gower_terms
 
 TILE = 256  # a square of distances this wide stays in the processor's cache
+MAX_TOTALS = 10_000_000
 
 
 def totals_by_cluster(source: Measure | Distances, rows: Ints, clusters: list[Ints]) -> Iterator[Floats]:
     """For each cluster in turn, the sum of the distances from each of `rows` to its members."""
-    if isinstance(source, Measure):
-        points = source.points[rows]
-        return (_totals(points, source.points[members], source.metric) for members in clusters)
-    return iter(_from_matrix(source, clusters)[:, rows])
+    if isinstance(source, Distances):
+        return iter(_from_matrix(source, clusters)[:, rows])
+    if len(rows) == sum(map(len, clusters)) >= 64 * len(clusters) and len(rows) * len(clusters) <= MAX_TOTALS:
+        return iter(_each_pair_once(source, clusters)[:, rows])
+    return _one_cluster_at_a_time(source, rows, clusters)
 
 
 def _from_matrix(d: Distances, clusters: list[Ints]) -> Floats:
@@ -35,17 +40,47 @@ def _from_matrix(d: Distances, clusters: list[Ints]) -> Floats:
     return totals[:k]
 
 
-def _totals(points: Floats, members: Floats, metric: str) -> Floats:
-    metric = "euclidean" if metric == "mahalanobis" else metric  # its points are whitened already
-    if metric == "euclidean" and len(members) >= 16 and len(points) > TILE:
-        points, members, metric = *_as_factors(points, members), "factors"
-    totals, height = np.zeros(len(points)), TILE * TILE // min(TILE, len(members))
-    for j in range(0, len(members), TILE):
-        some = members[j : j + TILE]
-        ones = np.ones(len(some))
-        for i in range(0, len(points), height):
-            totals[i : i + height] += _tile(points[i : i + height], some, metric) @ ones
+def _each_pair_once(source: Measure, clusters: list[Ints]) -> Floats:
+    """For all the rows of a few clusters. A tile of distances between two blocks of rows adds to the totals of both."""
+    order, starts = np.concatenate(clusters), np.cumsum([0, *map(len, clusters)])
+    blocks = [
+        (c, slice(starts[c] + piece.start, starts[c] + piece.stop))
+        for c, members in enumerate(clusters)
+        for piece in pieces(len(members), TILE)
+    ]
+    points, totals, ones = source.points[order], np.zeros((len(clusters), len(source))), np.ones(TILE)
+    for start, stop in chunks(len(blocks), "Silhouette", 4):
+        for at, (c, block) in enumerate(blocks[start:stop], start):
+            x, y, metric = _prepared(points[: block.stop], points[block], source.metric)
+            for other, earlier in blocks[: at + 1]:
+                d = _tile(x[earlier], y, metric)
+                totals[c, earlier] += d @ ones[: len(y)]
+                if earlier != block:
+                    totals[other, block] += ones[: len(d)] @ d
+    totals[:, order] = totals[:, : len(order)].copy()
     return totals
+
+
+def _one_cluster_at_a_time(source: Measure, rows: Ints, clusters: list[Ints]) -> Iterator[Floats]:
+    """For a sample of the rows, or for many small clusters."""
+    points, size = source.points[rows], 16 * TILE
+    blocks = [(members, piece) for members in clusters for piece in pieces(len(members), size)]
+    total = np.zeros(len(rows))
+    for start, stop in chunks(len(blocks), "Silhouette", 4):
+        for members, piece in blocks[start:stop]:
+            x, y, metric = _prepared(points, source.points[members[piece]], source.metric)
+            for some, others in product(pieces(len(x), TILE * TILE // min(TILE, len(y))), pieces(len(y), TILE)):
+                total[some] += _tile(x[some], y[others], metric) @ np.ones(others.stop - others.start)
+            if piece.stop == len(members):
+                yield total
+                total = np.zeros(len(rows))
+
+
+def _prepared(x: Floats, y: Floats, metric: str) -> tuple[Floats, Floats, str]:
+    """Some rows and some members of one cluster, in the form in which `_tile` is quickest."""
+    if metric not in ("euclidean", "mahalanobis"):  # the points of the second are whitened already
+        return x, y, metric
+    return (*_as_factors(x, y), "factors") if len(x) > 32 and len(y) >= 8 else (x, y, "euclidean")
 
 
 def _as_factors(x: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -41,7 +41,8 @@ def silhouettes(result: Silhouettes, *, title: str = "", ax: Axes | None = None)
     names = result.names if n <= MAX_NAMED else []
     alt = f"The silhouettes of {n:,} rows in {len(clusters)} clusters. Their mean is {result.mean:.2f}."
     with canvas(ax, alt) as ax:
-        top, ticks = 0.0, {}
+        ticks: dict[float, str] = {}
+        top = 0.0
         for label, members in clusters.items():
             order = members[np.argsort(-result.values[members], kind="stable")]
             if names:
@@ -83,6 +84,8 @@ def choice_of_k(result: ChoiceOfK, *, ax: Any = None) -> Any:
             panel.plot(curve.index, curve, "o-", color=INK, markersize=4, linewidth=1.5)
             panel.plot(k, curve[k], "o", markersize=15, markerfacecolor="none", markeredgewidth=2.5, color=PALETTE[1])
             panel.set(xlabel="k", ylabel=titles[name], title=f"{way}: {k}", xlim=(0.3, len(table) + 0.7), ymargin=0.1)
+            low, high = panel.get_ylim()
+            panel.set_ylim(min(low, 0), max(high, 1 if name == "silhouette" else 0.5))  # small wobbles must look small
             panel.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
             panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     return panel.figure
@@ -149,7 +152,7 @@ def gallery(results: Mapping[str, Comparison]) -> Any:
         raise ValueError("Every result in a gallery must compare the same methods, in the same order.")
     alt = f"A grid of scatter plots: {', '.join(map(str, results))}, each clustered by {', '.join(methods)}."
     side = min(2.2, 12 / len(results))
-    size = (side * len(results) + 0.5, 0.8 * side * len(methods) + 0.4)
+    size = (side * len(results) + 0.5, 0.85 * side * len(methods) + 0.3)
     with panels(
         len(methods), len(results), alt=alt, size=size, squeeze=False, subplot_kw={"xticks": [], "yticks": []}
     ) as grid:
@@ -161,11 +164,11 @@ def gallery(results: Mapping[str, Comparison]) -> Any:
                 ax.set(xlabel="", ylabel="")
                 ax.spines[:].set(visible=True, color=FAINT)
                 for line in ax.lines:
-                    line.set_markersize(min(line.get_markersize(), 1.9 * side))
+                    line.set_markersize(min(line.get_markersize(), 1.7 * side))
                 if result.truth is not None:
                     ari = agreement(result.truth, labels).ari
                     style = {"color": INK, "weight": "bold"} if ari >= 0.9 else {"color": "#666666"}
-                    ax.text(0.99, 0.01, number(ari, 2), style, transform=ax.transAxes, ha="right", va="bottom", size=11)
+                    ax.set_xlabel(number(ari, 2), style, labelpad=1, size=12)
         for ax, method in zip(grid[:, 0], methods, strict=True):
             ax.set_ylabel(textwrap.fill(short(method), 12), fontsize=13)
     return grid[0, 0].figure

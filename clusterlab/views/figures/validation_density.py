@@ -37,11 +37,12 @@ def dbscan(X: Any, eps: float, min_samples: int = 5, *, ax: Axes | None = None) 
     border, colours, size = ~core & ~noise, np.array([colour(label) for label in labels]), np.clip(3000 / n, 14, 70)
     title = f"ε = {eps:g}: k = {labels.max() + 1}, noise {noise.sum()}"
     with canvas(ax, f"DBSCAN's {core.sum()} core points and {border.sum()} border points. {title}") as ax:
+        x, y = flat.xy.T
         discs = [Circle(centre, eps) for centre in flat.xy[core]]
         ax.add_collection(PatchCollection(discs, facecolor=colours[core], alpha=0.12 if n <= MAX_NAMED else 0.04))
-        ax.scatter(*flat.xy[core].T, s=size, color=colours[core])
-        ax.scatter(*flat.xy[border].T, s=size, facecolor="white", edgecolor=colours[border], linewidth=1.5)
-        ax.scatter(*flat.xy[noise].T, s=size, color=GREY, marker="x")
+        ax.scatter(x[core], y[core], s=size, color=colours[core])
+        ax.scatter(x[border], y[border], s=size, facecolor="white", edgecolor=colours[border], linewidth=1.5)
+        ax.scatter(x[noise], y[noise], s=size, color=GREY, marker="x")
         ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1], title=title)
         ax.set_aspect("equal", "datalim")
         kinds = {"core": ("o", INK), "border": ("o", "white"), "noise": ("x", INK)}
@@ -58,12 +59,12 @@ def mixture(X: Any, n_components: int, rounds: int = 100, *, ax: Axes | None = N
 
     flat = _in_the_plane(X)
     k, unit = cluster_count(n_components, len(flat.xy)), flat.xy.var(axis=0).max() or 1
-    model = GaussianMixture(k, max_iter=whole_number("rounds", rounds, 0), tol=0, reg_covar=1e-6 * unit, random_state=0)
+    model = GaussianMixture(k, max_iter=whole_number("rounds", rounds), tol=0, reg_covar=1e-6 * unit, random_state=0)
     with quietly():  # stopping before convergence is the point
         labels = model.fit(flat.xy).predict(flat.xy)
     title = f"Round {rounds}: log-likelihood {model.score(flat.xy) * len(labels):.0f}".replace(" -", " −")
     angle = np.linspace(0, 2 * np.pi, 100)
-    with canvas(ax, f"Points coloured by the likeliest of {k} Gaussians, each drawn as an ellipse. {title}") as ax:
+    with canvas(ax, f"Points coloured by the likeliest of {k} Gaussians, drawn as ellipses, at round {rounds}.") as ax:
         scatter(ax, flat, labels, legend=False)
         for j, (mean, covariance) in enumerate(zip(model.means_, model.covariances_, strict=True)):
             ring = mean + 2 * np.column_stack([np.cos(angle), np.sin(angle)]) @ np.linalg.cholesky(covariance).T

@@ -1,0 +1,93 @@
+"""Keys for lesson 09, comparing and validating."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import DBSCAN
+
+from clusterlab.core.distances import Distances
+from clusterlab.core.observations import Floats
+from clusterlab.measures.metrics import distances
+from clusterlab.practice.keys import Choice, Function, Key, Numbers
+from clusterlab.validation.agreement import agreement
+from clusterlab.validation.silhouette import silhouettes
+
+COUNTED_ITSELF = "For a, divide by the number of other members: a point is not its own neighbour."
+
+
+def _s(a: Any, b: Any) -> Any:
+    return (b - a) / np.maximum(a, b)
+
+
+def exercise_1() -> Key:
+    x = np.array([0, 2, 3, 7, 9, 15, 17])
+    result = silhouettes(x, [0, 0, 0, 1, 1, 2, 2])
+    a, b, others = result.a[3], result.b[3], np.abs(np.delete(x, [3, 4]) - x[3])
+    slips = [
+        (_s(a / 2, b), COUNTED_ITSELF),
+        (_s(a, others.min()), "b is the mean distance to a whole cluster, not the distance to its nearest point."),
+        (_s(a, others.mean()), "b is the mean distance to the nearest other cluster, not to all the other points."),
+    ]
+    return Numbers(result.values[3], slips=slips, tolerance=0.006)
+
+
+def exercise_2() -> Key:
+    def kinds(min_samples: int) -> list[int]:
+        model = DBSCAN(1.5, min_samples=min_samples).fit(np.array([[1], [2], [3], [4], [5], [8], [9], [10], [14]]))
+        core, noise = len(model.core_sample_indices_), int((model.labels_ < 0).sum())
+        return [core, len(model.labels_) - core - noise, noise]
+
+    core, border, noise = kinds(3)
+    slips = [
+        (kinds(4), "A point counts as one of its own neighbours."),
+        ([core, 0, border + noise], "A point that is not core is still kept if a core point is within ε."),
+    ]
+    return Numbers([core, border, noise], labels=["core", "border", "noise"], slips=slips)
+
+
+def exercise_3() -> Key:
+    result = agreement([0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 1, 1, 1, 1])
+    slips = [
+        (result.rand, "That is the Rand index before it is adjusted for chance."),
+        (7 / 8, "That is the share of rows on the diagonal. The ARI counts pairs of rows."),
+    ]
+    return Numbers(result.ari, slips=slips)
+
+
+def exercise_4() -> Key:
+    x, r = np.array([0, 2, 4, 10]), np.array([1, 0.8, 0.3, 0])
+    slips = [
+        ([r.mean(), (r * x).mean()], "Divide by the sum of the responsibilities, not by the number of points."),
+        ([(r > 0.5).mean(), x[r > 0.5].mean()], "You gave each point wholly to one cluster, as k-means does."),
+    ]
+    return Numbers([r.mean(), np.average(x, weights=r)], labels=["the weight", "the mean"], slips=slips)
+
+
+def exercise_5() -> Key:
+    gap, s = np.array([0.20, 0.45, 0.80, 0.83, 0.85, 0.82]), 0.05
+    slips = [(1 + gap.argmax(), "The gap is highest there, but it had stopped rising by more than s before that.")]
+    return Numbers(1 + np.argmax(gap[:-1] >= gap[1:] - s), slips=slips)
+
+
+def exercise_6() -> Key:
+    slips = [
+        ("a", "Variables in different units should be standardized."),
+        ("b", "Among those values of k, that is how the silhouette is used."),
+        ("d", "That is what an overlap of 0.9 means. It does not claim that the clusters are real."),
+    ]
+    return Choice("c", "abcd", slips=slips)
+
+
+def exercise_7() -> Key:
+    def right(D: Floats, labels: Any) -> Floats:
+        return silhouettes(Distances(D), labels).values
+
+    def counting_itself(D: Floats, labels: Any) -> Floats:
+        result, sizes = silhouettes(Distances(D), labels), np.bincount(labels)[labels]
+        return _s(result.a * (sizes - 1) / sizes, result.b)
+
+    tables = [([1, 2, 6, 8], [0, 0, 1, 1]), ([0, 2, 3, 7, 9, 15, 17], [0, 0, 1, 1, 1, 2, 2])]
+    cases = [(np.asarray(distances(x)), np.array(labels)) for x, labels in tables]
+    return Function(right, cases, slips=[(counting_itself, COUNTED_ITSELF)])
