@@ -114,7 +114,7 @@ def _scores(actions: pd.Series) -> Floats:
     scores = np.array([known.get(_spelling(word), np.nan) for word in words])
     for unknown in np.flatnonzero(np.isnan(scores))[:1]:
         raise ValueError(
-            f"The action {str(words[unknown])!r} in row {np.argmax(codes == unknown) + 1} of column {actions.name!r} is "
-            "not known. Use view, favourite, cart or buy (浏览, 收藏, 加入购物车, 购买), or 1 to 4, or drop such rows."
+            f"The action {str(words[unknown])!r} in row {np.argmax(codes == unknown) + 1} of column {actions.name!r} "
+            "is not known. Use view, favourite, cart or buy (浏览, 收藏, 加入购物车, 购买), or 1 to 4."
         )
     return scores[codes]

@@ -1,0 +1,206 @@
+"""Figures of the two Chameleons: graphs as they are cut and merged, and the curve of modularity."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.ticker import MaxNLocator
+
+from clusterlab.algorithms.chameleon.classic import Chameleon
+from clusterlab.algorithms.chameleon.classic_steps import BisectionStep, BridgeStep, GraphStep, Run, ScoreStep
+from clusterlab.algorithms.chameleon.graph import Graph
+from clusterlab.algorithms.chameleon.modularity import ModularityChameleon
+from clusterlab.algorithms.chameleon.modularity_steps import EquivalenceStep, ModularityStep, Record, WeightStep
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, plain_log_labels, short
+from clusterlab.views.figures.points import MAX_DRAWN, name_points, plane
+from clusterlab.views.registry import Choices, controls, draws
+
+__all__ = ["graph", "modularity"]
+
+MAX_COMPLETE, MAX_NAMED, MAX_EDGES = 12, 16, 12_000
+LINKED_ROWS, STRONGEST = 400, 4  # a large complete graph shows a few edges of each of so many rows
+
+
+def _lines(ax: Axes, xy: Floats, edges: Graph, **style: Any) -> None:
+    """Edges as one broken line, which draws far faster than a line for each."""
+    every = 1 + len(edges.w) // MAX_EDGES
+    i, j = edges.i[::every], edges.j[::every]
+    ax.plot(*np.stack([xy[i], xy[j], np.full((len(i), 2), np.nan)], axis=1).reshape(-1, 2).T, zorder=1, **style)
+
+
+def _nodes(ax: Axes, xy: Floats, hue: Ints, names: list[str], ringed: Any = None) -> None:
+    """Points coloured by `hue`. The ringed ones stand out and, in a crowd, the rest fade."""
+    n, hues = len(xy), np.unique(hue, return_inverse=True)
+    size, shown = float(np.clip(110 / np.sqrt(n), 1.5, 12)), slice(None, None, 1 + n // MAX_DRAWN)
+    colours = to_rgba_array([colour(label) for label in hues[0]])[hues[1]]
+    if ringed is not None and n > MAX_NAMED:
+        colours[~ringed, :3] = 0.6 + 0.4 * colours[~ringed, :3]
+    ax.scatter(*xy[shown].T, c=colours[shown], s=size**2, linewidths=0, zorder=2)
+    if ringed is not None and n <= LINKED_ROWS:
+        ax.plot(*xy[ringed].T, "o", markersize=size, fillstyle="none", color=INK, markeredgewidth=size / 8, zorder=3)
+    ax.margins(0.15 if n <= MAX_NAMED else 0.04)
+    ax.set_aspect("equal", "datalim")
+    ax.locator_params(nbins=4)
+    if n <= MAX_NAMED:
+        name_points(ax, xy, names)
+
+
+def _lasting_hues(cluster: Ints, final: Ints) -> Ints:
+    """A hue for each cluster that lasts from step to step. The one with a final cluster's first node has its hue."""
+    _, first, which = np.unique(cluster, return_index=True, return_inverse=True)
+    is_heir = np.isin(first, np.unique(final, return_index=True)[1])
+    return np.where(is_heir, final[first], final.max() + 1 + first)[which]
+
+
+def _neighbour_graph(ax: Axes, run: Run, hue: Ints, ringed: Any = None, seam: Any = None) -> None:
+    """The graph without the edges between clusters, except those of `seam`, which are dark."""
+    flat, edges, rows = plane(run.data), run.neighbours.graph, run.neighbours.rows
+    xy = flat.xy[rows]
+    _lines(ax, xy, edges.keeping(~edges.crossing(hue)), color="#BBBBBB", linewidth=0.7 if edges.n > 40 else 1.5)
+    if seam is not None:
+        _lines(ax, xy, edges.keeping(seam), color=INK, linewidth=1.8)
+    _nodes(ax, xy, hue, run.names(slice(MAX_NAMED)), ringed)
+    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
+
+
+def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> None:
+    """A few rows stand in a circle, with every edge as thick as its weight. More stand where they lie."""
+    n = len(record.data)
+    if n <= MAX_COMPLETE:
+        angle = np.pi / 2 + 2 * np.pi * (np.argsort(record.tree.leaves) + 0.5) / n
+        xy, (i, j) = np.column_stack([np.cos(angle), np.sin(angle)]), np.triu_indices(n, 1)
+        w = record.weights(range(n))[i, j]
+        inks = [colour(hue[a]) if hue[a] == hue[b] else FAINT for a, b in zip(i, j, strict=True)]
+        ax.add_collection(LineCollection(list(np.stack([xy[i], xy[j]], 1)), colors=inks, linewidths=7 * w / w.max()))
+        for (x, y), name in zip(xy, record.data.names, strict=True):
+            side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
+            ax.text(1.14 * x, 1.2 * y, short(name, 10), ha=side, va="center")
+        ax.scatter(*xy.T, c=[colour(h) for h in hue], s=260, zorder=3)
+        if ringed is not None:
+            ax.plot(*xy[ringed].T, "o", markersize=18, fillstyle="none", color=INK, markeredgewidth=2, zorder=4)
+        ax.set(xlim=(-1.7, 1.7), ylim=(-1.35, 1.35), aspect="equal")
+        ax.set_axis_off()
+        return
+    flat, rows = plane(record.data), np.arange(0, n, 1 + n // LINKED_ROWS)
+    nearest = np.argpartition(-record.weights(rows), STRONGEST, axis=1)[:, :STRONGEST].ravel()
+    _lines(ax, flat.xy, Graph(n, rows.repeat(STRONGEST), nearest, np.ones(len(nearest))), color=FAINT, linewidth=0.8)
+    _nodes(ax, flat.xy, hue, flat.names, ringed)
+    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
+
+
+def _curve(ax: Axes, Q: Floats, reached: int, marked: int) -> None:
+    """Q as far as merge `reached`, against the number of clusters, which falls from left to right."""
+    k, few = np.arange(len(Q), 0, -1), len(Q) <= MAX_NAMED
+    ax.axhline(0, color=FAINT, linewidth=1)
+    ax.plot(
+        k[: reached + 1],
+        Q[: reached + 1],
+        ".-",
+        color=GREY,
+        markersize=9 if few else 5,
+        markevery=k[: reached + 1] <= 30,
+    )
+    ax.plot(k[marked], Q[marked], "o", color=INK, markersize=9)
+    label = f"k = {k[marked]}, Q = {Q[marked]:z.3f}".replace("-", "−")
+    span = np.ptp(Q) or 1
+    ax.text(0.03, 0.97, label, transform=ax.transAxes, va="top")
+    ax.set(xlabel="number of clusters", ylabel="modularity Q", ylim=(Q.min() - 0.08 * span, Q.max() + 0.2 * span))
+    if few:
+        ax.set_xlim(len(Q) + 0.4, 0.6)
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    else:
+        ax.set(xscale="log", xlim=(len(Q) * 1.2, 0.85))
+        ax.set_xticks([tick for tick in (1, 2, 4, 10, 30, 100, 1000, 10_000) if tick <= len(Q)])
+        ax.set_xticks([], minor=True)
+        plain_log_labels(ax.xaxis)
+    ax.locator_params("y", nbins=4)
+
+
+def _fitted(model: Any, *kinds: type) -> Any:
+    if not isinstance(model, kinds) or not hasattr(model, "labels_"):
+        raise ValueError(f"This figure needs a fitted {' or '.join(kind.__name__ for kind in kinds)}. Fit one first.")
+    return model
+
+
+def graph(model: Any, *, parts: bool = False, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw the graph of either Chameleon, coloured by cluster or, with `parts=True`, by classic Chameleon's parts.
+
+    A complete graph of more than 12 rows shows only each row's strongest edges.
+    """
+    model = _fitted(model, Chameleon) if parts else _fitted(model, Chameleon, ModularityChameleon)
+    hue = model.parts_ if parts else model.labels_
+    alt = f"A graph of {len(hue):,} points in {hue.max() + 1} colours, one for each {'part' if parts else 'cluster'}."
+    with canvas(ax, f"{alt} {title}".strip()) as ax:
+        if isinstance(model, Chameleon):
+            _neighbour_graph(ax, model._best, hue[model._best.neighbours.rows])
+        else:
+            _complete_graph(ax, model._record, hue)
+        ax.set_title(title)
+    return ax
+
+
+def modularity(model: ModularityChameleon, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """Draw Q after every merge, down to one cluster, and mark where the model stopped."""
+    record = _fitted(model, ModularityChameleon)._record
+    alt = f"Modularity as clusters merge. The run stops at k = {model.n_clusters_}, where Q = {model.modularity_:.3f}."
+    with canvas(ax, alt) as ax:
+        _curve(ax, record.Q, len(record.Q) - 1, record.kept)
+        ax.set_title(title)
+    return ax
+
+
+@draws(WeightStep, EquivalenceStep, ModularityStep, panels=2, size=(6.6, 3.5))
+def _modularity_figure(step: Any, model: ModularityChameleon, left: Axes, right: Axes) -> None:
+    record, tree, tried = step.record, model.tree_, max(0, step.number - 2)
+    made = min(tried, record.kept)
+    cluster = tree.nodes_after(made)
+    hue = np.where(tree.sizes[cluster] > 1, _lasting_hues(cluster, model.labels_), -1)
+    ringed = tree.nodes_after(tried) == tree.n_leaves + tried - 1 if tried else None
+    with canvas(left, "The graph with its clusters so far, beside the curve of modularity so far."):
+        _complete_graph(left, record, hue, ringed)
+        _curve(right, record.Q, tried, made)
+        if tried > made:
+            right.plot(tree.n_leaves - tried, record.Q[tried], "X", color=colour(1), markersize=12)
+
+
+@draws(GraphStep)
+def _graph_figure(step: GraphStep, model: Chameleon, ax: Axes) -> None:
+    with canvas(ax, "The neighbour graph, with a colour for each connected piece."):
+        _neighbour_graph(ax, step.run, step.run.neighbours.graph.components())
+
+
+@draws(BisectionStep)
+def _bisection_figure(step: BisectionStep, model: Chameleon, ax: Axes) -> None:
+    edges, parts = step.run.neighbours.graph, step.parts
+    ringed = np.isin(np.arange(edges.n), step.bisection.nodes)
+    with canvas(ax, "The parts so far. The one just cut stands out, with the cut edges dark."):
+        _neighbour_graph(ax, step.run, parts, ringed, ringed[edges.i] & ringed[edges.j] & edges.crossing(parts))
+
+
+@draws(ScoreStep, BridgeStep)
+def _join_figure(step: ScoreStep | BridgeStep, model: Chameleon, ax: Axes) -> None:
+    run, edges = step.run, step.run.neighbours.graph
+    cluster = run.clusters_after(step.position)
+    ringed, hue = np.isin(cluster, step.merge.pair), _lasting_hues(cluster, model.labels_[run.neighbours.rows])
+    with canvas(ax, "The clusters so far. The pair in question stands out, with the edges between them dark."):
+        _neighbour_graph(ax, run, hue, ringed, ringed[edges.i] & ringed[edges.j] & edges.crossing(cluster))
+
+
+@controls(ModularityChameleon)
+def _modularity_controls(model: ModularityChameleon) -> Choices:
+    scales = [float(f"{model.c_ * factor:.2g}") for factor in (0.01, 0.1, 0.3, 3, 10, 100)]
+    return {"c": [None, *scales], "resolution": [0.5, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0], "stop": ["first_drop", "maximum"]}
+
+
+@controls(Chameleon)
+def _classic_controls(model: Chameleon) -> Choices:
+    stop: Choices = {"n_clusters": range(1, min(10, len(model.labels_)) + 1)}
+    if model.threshold:
+        stop = {"threshold": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]}
+    sizes = [None, *(size for size in (5, 10, 20, 50, 100, 300) if size < len(model.labels_))]
+    return {**stop, "n_neighbors": [2, 3, 5, 10, 20, 40], "part_size": sizes, "score": ["2019", "1999"]}
