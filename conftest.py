@@ -7,9 +7,18 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from nbval.kernel import RunningKernel
 
 os.environ["TQDM_DISABLE"] = "1"  # on a slow machine a progress bar would appear in a notebook's output
 matplotlib.use("agg")
+
+
+def execute_as_jupyter_does(kernel, source, allow_stdin=None):
+    """nbval turns IPython's history off, and without it a closing semicolon does not silence a cell."""
+    return kernel.kc.execute(source, store_history=True, allow_stdin=allow_stdin, stop_on_error=False)
+
+
+RunningKernel.execute_cell_input = execute_as_jupyter_does
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,9 @@ After editing a lesson, refresh its stored outputs with `python -m clusterlab.co
 
 from __future__ import annotations
 
+import html
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -40,11 +42,38 @@ def executed(path: Path, environment: Mapping[str, str] | None = None) -> Any:
 
     notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
     with TemporaryDirectory() as folder:
-        client.execute(cwd=folder, env={**os.environ, "TQDM_DISABLE": "1", **(environment or {})})
+        settings = {**os.environ, "TQDM_DISABLE": "1", **(environment or {})}
+        client.execute(cwd=folder, env=settings)
     drop_widgets(notebook)
     notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
     return notebook
+
+
+def without_kernel(path: Path) -> Any:
+    """A notebook run for the site and the slides: widgets step by script, and figures carry their alternative text."""
+    from nbclient.exceptions import CellExecutionError
+
+    from clusterlab.views.widgets import WITHOUT_KERNEL
+
+    try:
+        notebook = executed(path, {WITHOUT_KERNEL: "1"})
+    except CellExecutionError as error:
+        raise ValueError(f"{path.name} does not run to its end: {error.ename}: {error.evalue}") from error
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = [out for out in cell.outputs if out.get("data", {}).get("text/plain") != "Not answered yet."]
+        for output in (output for output in cell.outputs if "image/png" in output.get("data", {})):
+            alt = html.escape(output.metadata.get("image/png", {}).get("alt", ""))
+            picture = f'<img src="data:image/png;base64,{output.data["image/png"].strip()}" alt="{alt}">'
+            output.data = {"text/html": picture}
+    return notebook
+
+
+def title_of(notebook: Any) -> str:
+    """A notebook's first heading, if it has one."""
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return next(iter(re.findall(r"^# (.+)", prose, re.MULTILINE)), "")
 
 
 def refresh(path: Path) -> None:

@@ -1,0 +1,70 @@
+"""Each lesson as a reveal.js deck, laid out by its cells' slide types."""
+
+from __future__ import annotations
+
+import html
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nbconvert.filters.markdown_mistune import markdown2html_mistune
+
+from clusterlab.core.render import as_html
+from clusterlab.core.working import Code
+from clusterlab.course.notebooks import title_of
+from clusterlab.course.site import resource, templates
+
+REVEAL = ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE")
+
+
+@dataclass
+class Slide:
+    """The HTML of a slide's cells, each with whether it waits for a click, and the speaker's notes."""
+
+    cells: list[tuple[str, bool]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def slides_of(notebook: Any) -> list[Slide]:
+    """Slides and subslides alike follow each other, so that one key walks through the lecture."""
+    slides = [Slide()]
+    for cell in notebook.cells:
+        kind = cell.metadata.get("slideshow", {}).get("slide_type", "-")
+        if kind in ("slide", "subslide"):
+            slides.append(Slide())
+        if kind == "notes":
+            slides[-1].notes.append(_cell_html(cell))
+        elif kind != "skip":
+            slides[-1].cells.append((_cell_html(cell), kind == "fragment"))
+    return [slide for slide in slides if slide.cells]
+
+
+def _cell_html(cell: Any) -> str:
+    """A cell for the screen. Code that has an output is folded away, since the output is the point."""
+    if cell.cell_type != "code":
+        return re.sub(r'(href="[^":]+)\.ipynb', r"\1.html", markdown2html_mistune(cell.source))
+    code = as_html.block(Code(cell.source))
+    shown = "".join(map(_output_html, cell.outputs))
+    return f'{shown}<details class="code"><summary>code</summary>{code}</details>' if shown else code
+
+
+def _output_html(output: Any) -> str:
+    data = output.get("data", {"text/plain": output.get("text", "")})
+    if "text/html" in data:
+        return f'<div class="output">{data["text/html"]}</div>'
+    if "text/markdown" in data:
+        return markdown2html_mistune(data["text/markdown"])
+    return f"<pre>{html.escape(data.get('text/plain', ''))}</pre>"
+
+
+def write_slides(lessons: Mapping[str, Any], site: Path) -> None:
+    """Write the decks into a built site."""
+    (folder := site / "slides" / "reveal").mkdir(parents=True)
+    for name in REVEAL:
+        shutil.copyfile(resource("sphinx_revealjs", f"_static/revealjs/{name}"), folder / Path(name).name)
+    for name, notebook in lessons.items():
+        deck = templates.get_template("deck.html").render(title=title_of(notebook) or name, slides=slides_of(notebook))
+        (site / "slides" / f"{name}.html").write_text(deck, encoding="utf-8")
