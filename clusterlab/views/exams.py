@@ -77,7 +77,7 @@ def _for_the_marker(problem: Problem) -> list[Block]:
     lines: list[Block] = []
     for name, part in problem.keys.items():
         for wrong, why in part.slips:
-            template = "<i>If a script has {wrong} for {part}:</i> {why}"
+            template = "<i>If a candidate has {wrong} for {part}:</i> {why}"
             lines.append(say(template, wrong=changed(part, answer=wrong).written(), part=name, why=why))
-    template = '<i>To check a script:</i> clusterlab.practice.exercise("{kind}", {seed}).check(…)'
+    template = '<i>To check another answer:</i> clusterlab.practice.exercise("{kind}", {seed}).check(…)'
     return [*lines, say(template, kind=problem.kind, seed=problem.seed)]

@@ -33,7 +33,7 @@ def silhouette(dice: Dice) -> Problem:
     table = pd.DataFrame([x, list(map(cluster_name, labels))], ["position", "cluster"], numbered(8))
     return Problem(
         [say("Eight points on a line are in three clusters. Find the silhouette of x{i}.", i=i + 1), Table(table)],
-        {"a": Numbers(a), "b": Numbers(b), "the silhouette": Numbers(s)},
+        {"the mean a": Numbers(a), "the mean b": Numbers(b), "the silhouette": Numbers(s)},
         lambda: [scores.explain(i)],
         [
             ([a * 2 / 3], "You divided by n, counting the point itself. There are n − 1 others in its cluster."),
