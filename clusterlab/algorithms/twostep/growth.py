@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clusterlab.algorithms.twostep.summaries import N, Ruler
+from clusterlab.algorithms.twostep.summaries import N, Ruler, distance, pooled
 from clusterlab.algorithms.twostep.tree import ENTRIES, LEFT_OUT, SPARE, Tree, insert, sibling_gaps
 from clusterlab.core.observations import Floats, Ints
 
-GROWTH = 2.0  # the least factor by which a rebuild raises the threshold
+MARGIN = 1 + 1e-6  # so that rounding cannot put the median pair itself over the threshold
 ROOMY = 0.75  # if setting noise aside leaves the tree no fuller than this, the threshold stays
 MOST_ASIDE = 0.1  # of the rows, however many of the entries are small
 BLOCK = 200_000  # numbers in the CFs of the rows that are prepared at once
@@ -31,11 +31,14 @@ class Sifting:
 
 @dataclass(frozen=True)
 class Rebuild:
-    """What a rebuild did. Each of its `raises` holds the old threshold, the median gap and the new threshold."""
+    """What a rebuild did. Entries joined within `bar`. If no `median` gap was needed, noise had made the room."""
 
     entries_before: int
     entries_after: int
-    raises: tuple[tuple[float, float, float], ...]
+    old_threshold: float
+    median: float | None
+    threshold: float
+    bar: float
     sifting: Sifting | None
 
 
@@ -52,6 +55,11 @@ class Growth:
     threshold: float = 0.0
     read: int = 0
     rebuilds: dict[int, Rebuild] = field(default_factory=dict)  # by the row that filled the tree
+
+    @property
+    def factor(self) -> float:
+        """The least that a rebuild multiplies T by: 2, or less in many dimensions, where doubling joins too much."""
+        return max(1.1, 1 + 4 / max(len(self.ruler.w), 4))
 
     def copy(self) -> Growth:
         return copy.deepcopy(self)
@@ -80,32 +88,42 @@ class Growth:
                     self.rebuilds[self.read - 1] = self.rebuild()
         return fates
 
-    def gaps(self) -> Floats:
-        gaps = np.full(len(self.tree.entries), np.inf)
-        sibling_gaps.sized(self.work)(self.tree, self.ruler, gaps)
-        return gaps
+    def median_gaps(self) -> tuple[float, float]:
+        """The median distance from an entry to its nearest sibling, and the same for each row of the smaller one."""
+        n = self.tree.entries[:, N]
+        gap, sibling = np.full(len(n), np.inf), np.arange(len(n))
+        sibling_gaps.sized(self.work)(self.tree, self.ruler, gap, sibling)
+        if not gap.any():
+            return 0.0, 0.0
+        per_row = gap if self.ruler.euclidean else gap / np.minimum(n, n[sibling])
+        return float(np.median(gap[gap > 0])) * MARGIN, float(np.median(per_row[gap > 0])) * MARGIN
 
     def rebuild(self) -> Rebuild:
-        """Make room: put the entries into a new tree under a larger threshold. At least half of them stay."""
-        before, largest, raises = len(self.tree.entries), self.set_aside(), list[tuple[float, float, float]]()
-        while len(self.tree.entries) > self.limit * (1 if raises else ROOMY):
-            old, gaps = self.threshold, self.gaps()
-            median = float(np.median(gaps[gaps > 0])) if gaps.any() else np.finfo(float).tiny
-            self.threshold = max(GROWTH * old, median * (1 + 1e-6))
-            raises.append((old, median, self.threshold))
-            self.plant(self.tree.entries, self.threshold, len(gaps) - (self.limit + 1) // 2)
+        """Make room: raise the threshold, and put the entries into a new tree. At least half of them stay.
+
+        The log-likelihood distance between groups grows with their sizes. So large entries are allowed to join at a
+        larger distance than T, which is kept on the scale of a single row, lest new groups find no way into the tree.
+        """
+        before, largest, old, bar = len(self.tree.entries), self.set_aside(), self.threshold, 0.0
+        median = None
+        while (count := len(self.tree.entries)) > self.limit * (ROOMY if median is None else 1):
+            between_entries, per_row = self.median_gaps()
+            if median is None:
+                median, self.threshold = per_row, max(self.factor * old, per_row)
+            bar = max(2 * bar, self.threshold, between_entries, np.finfo(np.float32).tiny.item())
+            self.plant(self.tree.entries, bar, count - (self.limit + 1) // 2)
         sifting = self.take_back(largest)
-        return Rebuild(before, len(self.tree.entries), tuple(raises), sifting)
+        return Rebuild(before, len(self.tree.entries), old, median, self.threshold, bar, sifting)
 
     def set_aside(self) -> int:
         """Judge all the entries afresh, and keep the small ones out of the tree. Returns the largest one's size."""
         if not self.noise:
             return 0
         entries = np.vstack([self.tree.entries, self.aside])
-        n, gaps = entries[:, N], np.append(self.gaps(), np.full(len(self.aside), np.inf))
-        order = np.lexsort((-gaps, n))  # the smallest first, and of those the most isolated
-        small = np.zeros(len(n), dtype=bool)
-        small[order] = (n[order] < self.noise * n.max()) & (np.cumsum(n[order]) <= MOST_ASIDE * n.sum())
+        n, z = entries[:, N], distance(entries, pooled(entries, self.ruler.w), self.ruler._replace(euclidean=True))
+        small = n < self.noise * n.max()
+        order = np.lexsort((n, -(z**2 / n).astype(np.float32), ~small))  # the remotest for their size come first
+        small[order] &= np.cumsum(n[order]) <= MOST_ASIDE * n.sum()
         self.aside = entries[small]
         self.plant(entries[~small])
         return int(n.max())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,12 @@ from clusterlab.algorithms.twostep.tree import Tree
 from clusterlab.algorithms.twostep.variables import Rows, Variables
 from clusterlab.core.loops import chunks
 from clusterlab.core.observations import LARGEST, Floats, Ints
+from clusterlab.core.threads import pieces
 
 IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
 FEWEST_ENTRIES = 10  # that a tree has room for when noise handling shrinks it
 MOST_REMEMBERED = 8_192  # entries that were set aside, kept in case later chunks vindicate them
+PIECE = 4_096  # rows that are surveyed at once, few enough to stay in the processor's cache
 WILD = 10  # standard deviations, beyond which an entry that was set aside has no say in S²
 PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
 
@@ -57,15 +60,19 @@ def rescored(cf: Floats, w: Floats) -> Floats:
     return packed(*parts(cf, len(w)), w)
 
 
-def summary_of(rows: Rows, variables: Variables) -> Floats:
-    """The CF of some complete rows, with its ξ left at 0."""
-    mean = rows.values[0] + np.einsum("iv->v", rows.values - rows.values[0]) / len(rows)
-    deviations = rows.values - mean
-    counts = [
-        np.bincount(codes, minlength=len(known))
-        for codes, known in zip(rows.codes.T, variables.categories.values(), strict=True)
-    ]
-    return np.concatenate([[len(rows), 0], mean, np.einsum("iv,iv->v", deviations, deviations), *counts])
+def survey(rows: Rows, which: Ints, variables: Variables) -> tuple[Floats, Floats, Floats]:
+    """The CF of some complete rows, and the least and the greatest of each continuous variable among them."""
+    cfs, lows, highs = [], [], []
+    for piece in pieces(len(which), PIECE):
+        block = rows[which[piece]]
+        columns = block.values.T.copy()
+        lows.append(columns.min(axis=1))
+        highs.append(columns.max(axis=1))
+        mean = np.clip(columns.mean(axis=1), lows[-1], highs[-1])  # exact for a constant variable
+        squares = ((columns - mean[:, None]) ** 2).sum(axis=1)
+        counts = map(np.bincount, block.codes.T, repeat(None), map(len, variables.categories.values()))
+        cfs.append(np.concatenate([[len(block), 0], mean, squares, *counts]))
+    return pooled(np.array(cfs), np.zeros(len(variables.origin))), np.min(lows, axis=0), np.max(highs, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +91,11 @@ def one_pass(
 ) -> tuple[Memory, Pass]:
     """Read the complete rows into a tree of at most `limit` entries, which starts from what `old` remembers."""
     order, p = rows.complete, len(variables.origin)
-    if len(order) > max(IN_ORDER, limit) or (noise and len(order) > IN_ORDER):
+    if len(order) > IN_ORDER:
         order = order[np.random.RandomState(0).permutation(len(order))]  # a stream that NumPy never changes
-    rows, none = rows[order], np.empty((0, variables.width))
-    columns = np.ascontiguousarray(rows.values.T)
-    total, low, high = summary_of(rows, variables), columns.min(axis=1), columns.max(axis=1)
-    entries, aside, distinct = none, none, _distinct(rows) if noise else len(rows)
+    total, low, high = survey(rows, rows.complete, variables)
+    entries = aside = none = np.empty((0, variables.width))
+    distinct = _distinct(rows) if noise else len(order)
     if old is not None:
         before, entries, aside = (variables.widened(cf, old.variables) for cf in (old.total, old.entries, old.aside))
         total, distinct = pooled(np.vstack([before, total]), np.zeros(p)), distinct + old.distinct
@@ -100,13 +106,13 @@ def one_pass(
         limit = min(limit, max(distinct // 10, FEWEST_ENTRIES, 2 * k))
     else:
         entries, aside = np.vstack([entries, aside]), none
-    w, work = inverse_variances(total, p), _work(len(rows), len(entries), limit, variables.width)
-    limit = min(limit, len(rows) + len(entries) + len(aside))
+    w, work = inverse_variances(total, p), _work(len(order), len(entries), limit, variables.width)
+    limit = min(limit, len(order) + len(entries) + len(aside))
     start = Growth(Ruler(w, euclidean), limit, noise, work, Tree.empty(0, 0), rescored(aside, w))
     start.plant(rescored(entries, w))
     growth, fates = start.copy(), []
-    for _, stop in chunks(len(rows), "Growing the tree", first=1024):
-        fates += growth.advance(lambda a, b: variables.summaries(rows[a:b]), stop)
+    for _, stop in chunks(len(order), "Growing the tree", first=1024):
+        fates += growth.advance(lambda a, b: variables.summaries(rows[order[a:b]]), stop)
     sifting = growth.finish()
     memory = Memory(variables, total, low, high, growth.tree.entries.copy(), growth.aside, distinct)
     record = Pass(start, order, np.concatenate(fates).astype(np.int8), growth.rebuilds, sifting)
@@ -122,7 +128,7 @@ def _trimmed(memory: Memory) -> Memory:
 
 def _distinct(rows: Rows) -> int:
     table = pd.DataFrame(np.hstack([rows.values, rows.codes]))
-    return pd.util.hash_pandas_object(table, index=False).nunique()
+    return pd.util.hash_pandas_object(table, index=False).iloc[rows.complete].nunique()
 
 
 def _work(rows: int, entries: int, limit: int, width: int) -> float:

@@ -9,6 +9,7 @@ from clusterlab.algorithms.twostep.summaries import Ruler, absorb, distances
 from clusterlab.core.distances import position
 from clusterlab.core.loops import chunks, core_loop
 from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.threads import in_threads
 from clusterlab.core.tree import MergeTree, record
 
 
@@ -23,14 +24,14 @@ def measure(cf: Floats, ruler: Ruler, start: int, stop: int, D: Floats) -> None:
 @core_loop
 def merge_entries(cf: Floats, ruler: Ruler, D: Floats, floor: Floats, live: Ints, merges: Floats) -> None:
     """Fill each row of `merges` with the closest pair and their distance. The union takes the first one's place."""
-    room = np.empty(len(cf))
     for step in range(len(merges)):
         i, j, height = closest_pair(D, floor)
         record(merges, step, i, j, height)
         absorb(cf, np.full(1, i), cf[j], ruler.w)
         live[i] = live[j] = 0
         others = np.flatnonzero(live)
-        d = distances(cf, others, cf[i], ruler, room)
+        d = np.empty(len(others))
+        distances(cf, others, cf[i], ruler, d)
         D[cells(len(cf), i, others)] = d
         D[cells(len(cf), j, others)] = D[position(len(cf), i, j)] = np.inf
         floor[others] = np.minimum(floor[others], d)
@@ -41,8 +42,8 @@ def merge_all(entries: Floats, ruler: Ruler, work: float) -> MergeTree:
     """The whole tree of merges above the entries."""
     cf, n = entries.copy(), len(entries)
     D, floor, live, merges = np.empty(n * (n - 1) // 2), np.zeros(n), np.ones(n, np.int64), np.empty((n - 1, 3))
-    for start, stop in chunks(n - 1, "Measuring"):
-        measure.sized(work)(cf, ruler, start, stop, D)
+    loop = measure.sized(work)
+    in_threads(lambda start, stop: loop(cf, ruler, start, stop, D), n - 1, "Measuring")
     for start, stop in chunks(n - 1, "Merging"):
         merge_entries.sized(work)(cf, ruler, D, floor, live, merges[start:stop])
     return MergeTree.from_merges(merges[:, :2], merges[:, 2])

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import special
 from scipy.spatial.distance import cdist
 
-from clusterlab.algorithms.twostep.memory import summary_of
+from clusterlab.algorithms.twostep.memory import survey
 from clusterlab.algorithms.twostep.summaries import N, parts, pooled
 from clusterlab.algorithms.twostep.variables import Rows, Variables
 from clusterlab.core.labels import cluster_name
@@ -55,7 +55,7 @@ class Profile:
     def of(cls, variables: Variables, rows: Rows, labels: Ints, k: int) -> Profile:
         """The profile of the complete rows under their final labels."""
         own = labels[rows.complete]
-        return cls(variables, np.array([summary_of(rows[rows.complete[own == j]], variables) for j in range(k)]))
+        return cls(variables, np.array([survey(rows, rows.complete[own == j], variables)[0] for j in range(k)]))
 
     @cached_property
     def names(self) -> pd.Index:

@@ -14,10 +14,11 @@ from clusterlab.algorithms.twostep.summaries import XI, N, Ruler, distance, part
 from clusterlab.algorithms.twostep.variables import Rows, Variables
 from clusterlab.core.labels import NOISE
 from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.threads import in_parallel, pieces
 from clusterlab.core.tree import MergeTree
 
-RADII = 3  # under Euclidean distance, a row this many root-mean-square radii from its cluster is noise
-BLOCK = 32_768  # numbers that are worked on at once, few enough to stay in the processor's cache
+RADII = 3.5  # under Euclidean distance, a row this many root-mean-square radii from its cluster is noise
+BLOCK = 65_536  # numbers that are worked on at once, few enough to stay in the processor's cache
 
 
 def node_summary(entries: Floats, merges: MergeTree, node: int, w: Floats) -> Floats:
@@ -74,18 +75,24 @@ class Solution:
     def distances(self, rows: Rows) -> Floats:
         """d(cluster, row), with a line for each cluster. It is a sum over variables, so a missing one is skipped."""
         n, means, squares, _ = parts(self.clusters, len(self.low))
-        d, w = np.zeros((len(n), len(rows))), self.ruler.w
+        d, w, columns = np.zeros((len(n), len(rows))), self.ruler.w, rows.values.T.copy()
+        own, share, before = squares * w / (n + 1), n / (n + 1) ** 2 * w, n / (n + 1) * np.log1p(squares * w / n)
         for v in np.flatnonzero(w):
-            values = np.ascontiguousarray(rows.values[:, v])
-            term = (values - means[:, [v]]) ** 2 * w[v]
-            if not self.ruler.euclidean:
-                own = squares[:, [v]] * w[v]
-                term = np.log1p(own / (n + 1) + term * (n / (n + 1) ** 2)) * ((n + 1) / 2) - n / 2 * np.log1p(own / n)
-            term[:, np.isnan(values)] = 0
-            d += term
+            term = np.square(columns[v] - means[:, v, None])
+            if self.ruler.euclidean:
+                term *= w[v]
+            else:  # ln(1 + s²) with the row, less n/(n + 1) times the same without it
+                term *= share[:, v, None]
+                term += own[:, v, None]
+                np.log1p(term, out=term)
+                term -= before[:, v, None]
+            d += np.nan_to_num(term) if np.isnan(columns[v].sum()) else term
+        if self.ruler.euclidean:
+            return np.sqrt(d)
+        d *= (n + 1) / 2
         for codes, costs in zip(rows.codes.T, self._category_costs, strict=True):
             d += costs.take(codes, axis=1)
-        return np.sqrt(d) if self.ruler.euclidean else d
+        return d
 
     def cut_offs(self, rows: Rows, labels: Ints) -> Floats:
         """The distance at which each row would be noise, counting only the variables that it has."""
@@ -97,16 +104,17 @@ class Solution:
         ranges = np.log((self.high - self.low) * np.sqrt(w), where=w > 0, out=np.zeros(len(w)))
         return has @ ranges + (rows.codes >= 0) @ np.log([len(known) for known in self.variables.categories.values()])
 
+    def _nearest(self, rows: Rows) -> Ints:
+        d = self.distances(rows).astype(np.float32)  # as in the tree, ties are not left to rounding
+        nearest = d.argmin(axis=0)
+        if self.has_noise:
+            nearest[d.min(axis=0) > self.cut_offs(rows, nearest) * (1 + 1e-6)] = NOISE
+        return nearest
+
     def assign(self, rows: Rows, incomplete: bool) -> Ints:
         """Each row's nearest cluster, or -1 for noise, for a row with nothing to go by and, unless asked, for gaps."""
-        labels, size = np.empty(len(rows), np.int64), 1 + BLOCK // len(self.clusters)
-        for start in range(0, len(rows), size):
-            block = rows[start : start + size]
-            d = self.distances(block).astype(np.float32)  # as in the tree, ties are not left to rounding
-            nearest = d.argmin(axis=0)
-            if self.has_noise:
-                nearest[d.min(axis=0) > self.cut_offs(block, nearest) * (1 + 1e-6)] = NOISE
-            labels[start : start + size] = nearest
+        blocks = [rows[piece] for piece in pieces(len(rows), 1 + BLOCK // len(self.clusters))]
+        labels = np.concatenate(in_parallel(self._nearest, blocks))
         if len(rows.complete) < len(rows) or (rows.codes < 0).any():
             labels[np.isnan(rows.values).all(axis=1) & (rows.codes < 0).all(axis=1)] = NOISE
             if not incomplete:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from clusterlab.core.loops import compiled_as, fast_sums, helper
+from clusterlab.core.loops import compiled_as, light_helper
 from clusterlab.core.observations import Floats, Ints
 
 N, XI, MEANS = 0, 1, 2  # places in a CF
@@ -90,38 +90,45 @@ def distance(a: Floats, b: Floats, ruler: Ruler) -> Any:
 # What the core loops call. Compiled, they take one number at a time, since making arrays costs more than the sums.
 
 
-@helper
-def _log(count: float) -> float:
-    return LOGS[int(count)] if count < len(LOGS) else math.log(count)
+@light_helper
+def _merged_variance(cf: Floats, i: int, x: Floats, w: Floats, v: Any) -> float:
+    """s² of variable v's z-scores in CF i and x together. Unsigned positions spare Numba a test for negative ones."""
+    mean, square, per_row = v + np.uint64(MEANS), v + np.uint64(MEANS + len(w)), 1 / (cf[i, N] + x[N])
+    between = cf[i, N] * x[N] * per_row * (cf[i, mean] - x[mean]) ** 2
+    return (cf[i, square] + x[square] + between) * w[v] * per_row
 
 
-@fast_sums
+@light_helper
 def _merged_xi(cf: Floats, i: int, x: Floats, w: Floats) -> float:
-    p, n = len(w), cf[i, N] + x[N]
-    share, per_row, logs, excess = cf[i, N] * x[N] / n, 1 / n, 0.0, 0.0
-    for v in range(p):  # 1 + excess is the product of the (1 + s²), which needs one logarithm and not p
-        variance = (cf[i, MEANS + p + v] + x[MEANS + p + v] + share * (cf[i, MEANS + v] - x[MEANS + v]) ** 2) * w[v]
-        excess = excess * (1 + variance * per_row) + variance * per_row
-        if excess > 1e100:
-            logs, excess = logs + math.log(excess), 0.0
-    total, log_n = n * (logs + (math.log(1 + excess) if excess > 1e-3 else math.log1p(excess))) / 2, _log(n)
-    for c in range(MEANS + 2 * p, len(x)):
-        total += (cf[i, c] + x[c]) * (log_n - _log(cf[i, c] + x[c]))
-    return -total
+    n, product, spread, entropy = cf[i, N] + x[N], 1.0, 0.0, 0.0
+    for v in range(np.uint64(len(w))):
+        product *= 1 + _merged_variance(cf, i, x, w, v)
+    if 1 + 1e-5 < product < np.inf:  # one logarithm in place of p, unless that would lose digits
+        spread = math.log(product)
+    else:
+        for v in range(np.uint64(len(w))):
+            spread += math.log1p(_merged_variance(cf, i, x, w, v))
+    cells = range(np.uint64(MEANS + 2 * len(w)), np.uint64(len(x)))
+    if n < len(LOGS):
+        for c in cells:
+            entropy += (cf[i, c] + x[c]) * (LOGS[np.uint32(n)] - LOGS[np.uint32(cf[i, c] + x[c])])
+    else:
+        for c in cells:
+            entropy += (cf[i, c] + x[c]) * math.log(n / max(cf[i, c] + x[c], 1))
+    return -(n * spread / 2 + entropy)
 
 
-def _distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, room: Floats) -> Floats:
+def _distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, d: Floats) -> None:
     w = ruler.w
     for k in range(len(who)):
-        i, d = who[k], 0.0
+        i, gap = who[k], 0.0
         if ruler.euclidean:
             for v in range(len(w)):
-                d += (cf[i, MEANS + v] - x[MEANS + v]) ** 2 * w[v]
-            d = math.sqrt(d)
+                gap += (cf[i, MEANS + v] - x[MEANS + v]) ** 2 * w[v]
+            gap = math.sqrt(gap)
         else:
-            d = cf[i, XI] + x[XI] - _merged_xi(cf, i, x, w)
-        room[k] = np.float32(abs(d))
-    return room[: len(who)]
+            gap = cf[i, XI] + x[XI] - _merged_xi(cf, i, x, w)
+        d[k] = np.float32(abs(gap))
 
 
 def _absorb(cf: Floats, who: Ints, x: Floats, w: Floats) -> None:
@@ -139,10 +146,9 @@ def _absorb(cf: Floats, who: Ints, x: Floats, w: Floats) -> None:
 
 
 @compiled_as(_distances)
-def distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, room: Floats) -> Floats:
-    """From x to each of the CFs `who`, written into the front of `room`: to seven digits, so that ties stay ties."""
-    room[: len(who)] = np.abs(distance(cf[who], x, ruler)).astype(np.float32)
-    return room[: len(who)]
+def distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, d: Floats) -> None:
+    """Write the distance from x to each of the CFs `who` into d, to seven digits, so that ties stay ties."""
+    d[: len(who)] = np.abs(distance(cf[who], x, ruler)).astype(np.float32)
 
 
 @compiled_as(_absorb)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterlab.algorithms.twostep.summaries import N, Ruler, absorb, distances
-from clusterlab.core.loops import core_loop, helper
+from clusterlab.algorithms.twostep.summaries import Ruler, absorb, distances
+from clusterlab.core.loops import core_loop, helper, light_helper
 from clusterlab.core.observations import Floats, Ints
 
 BRANCHES = 8  # the most that a node holds
@@ -49,11 +49,11 @@ class Tree(NamedTuple):
 @core_loop
 def insert(tree: Tree, rows: Floats, ruler: Ruler, threshold: float, limit: int, grow: bool, fates: Ints) -> int:
     """Pass CFs down the tree until it has more than `limit` entries. Returns how many were read."""
-    path, room = np.empty(DEEPEST, np.int64), np.empty(BRANCHES + 1)
+    path, room = np.empty(DEEPEST, np.int64), np.empty(BRANCHES)
     for i in range(len(rows)):
         x = rows[i]
         depth, d = descend(tree, x, ruler, path, room)  # path[depth] is the nearest entry
-        if d <= threshold * weight(tree.cf[path[depth], N], x[N], ruler) and tree.state[SPARE] > 0:
+        if d <= threshold and tree.state[SPARE] > 0:
             absorb(tree.cf, path[: depth + 1], x, ruler.w)  # the entry and every node above it
             tree.state[SPARE] -= 1
             fates[i] = JOINED
@@ -63,7 +63,7 @@ def insert(tree: Tree, rows: Floats, ruler: Ruler, threshold: float, limit: int,
             fates[i] = STARTED
             while depth > 0 and tree.n_children[path[depth - 1]] > BRANCHES:
                 depth -= 1
-                split(tree, path, depth, ruler, room)  # which may overfill the node above
+                split(tree, path, depth, ruler)  # which may overfill the node above
                 fates[i] = SPLIT
             if tree.state[ENTRIES] > limit:
                 return i + 1
@@ -72,34 +72,28 @@ def insert(tree: Tree, rows: Floats, ruler: Ruler, threshold: float, limit: int,
     return len(rows)
 
 
-@helper
-def descend(tree: Tree, x: Floats, ruler: Ruler, path: Ints, room: Floats) -> tuple[int, float]:
+@light_helper
+def descend(tree: Tree, x: Floats, ruler: Ruler, path: Ints, d: Floats) -> tuple[int, float]:
     """From the root, go to the nearest child again and again. Returns the depth reached and the last distance."""
     path[0] = path[1] = tree.state[ROOT]
     depth, nearest = 0, np.inf
     while tree.n_children[path[depth]] > 0:
-        children = below(tree, path[depth])
-        d = distances(tree.cf, children, x, ruler, room)
-        k = least(d)
+        children = tree.children[path[depth], : tree.n_children[path[depth]]]
+        distances(tree.cf, children, x, ruler, d)
+        k = least(d[: len(children)])
         depth += 1
         path[depth], nearest = children[k], d[k]
     return max(depth, 1), nearest
 
 
 @helper
-def weight(n_a: float, n_b: float, ruler: Ruler) -> float:
-    """The log-likelihood distance grows with the smaller group, so the threshold is allowed for each of its rows."""
-    return 1.0 if ruler.euclidean else min(n_a, n_b)
-
-
-@helper
-def split(tree: Tree, path: Ints, depth: int, ruler: Ruler, room: Floats) -> None:
+def split(tree: Tree, path: Ints, depth: int, ruler: Ruler) -> None:
     """Share a full node's children between it and a new node, around their farthest pair."""
     node, children = path[depth], below(tree, path[depth]).copy()
-    a, b = farthest_pair(tree.cf, children, ruler, room)
-    leaning = distances(tree.cf, children, tree.cf[a], ruler, room).copy()
-    to_b = distances(tree.cf, children, tree.cf[b], ruler, room)
-    staying = 0
+    a, b = farthest_pair(tree.cf, children, ruler)
+    leaning, to_b, staying = np.empty(len(children)), np.empty(len(children)), 0
+    distances(tree.cf, children, tree.cf[a], ruler, leaning)
+    distances(tree.cf, children, tree.cf[b], ruler, to_b)
     for k in range(len(children)):
         leaning[k] -= to_b[k]
         staying += leaning[k] <= 0
@@ -118,12 +112,12 @@ def split(tree: Tree, path: Ints, depth: int, ruler: Ruler, room: Floats) -> Non
 
 
 @helper
-def farthest_pair(cf: Floats, who: Ints, ruler: Ruler, room: Floats) -> tuple[int, int]:
+def farthest_pair(cf: Floats, who: Ints, ruler: Ruler) -> tuple[int, int]:
     """The two CFs that are farthest apart; the first such pair on a tie."""
-    a, b, farthest = who[0], who[1], -1.0
+    a, b, farthest, d = who[0], who[1], -1.0, np.empty(len(who))
     for i in range(len(who) - 1):
-        d = distances(cf, who[i + 1 :], cf[who[i]], ruler, room)
-        for k in range(len(d)):
+        distances(cf, who[i + 1 :], cf[who[i]], ruler, d)
+        for k in range(len(who) - i - 1):
             if d[k] > farthest:
                 a, b, farthest = who[i], who[i + 1 + k], d[k]
     return a, b
@@ -181,14 +175,14 @@ def write(cf: Floats, place: int, x: Floats) -> None:
 
 
 @core_loop
-def sibling_gaps(tree: Tree, ruler: Ruler, gaps: Floats) -> None:
-    """For each entry, the least threshold at which it would join another entry of its node."""
-    room = np.empty(BRANCHES + 1)
+def sibling_gaps(tree: Tree, ruler: Ruler, gap: Floats, sibling: Ints) -> None:
+    """For each entry, the nearest other entry of its node and the distance to that."""
+    d = np.empty(BRANCHES)
     for node in range(tree.state[NEXT_NODE]):
         siblings = below(tree, node)
         for i in siblings:
-            if i < len(gaps):
-                d = distances(tree.cf, siblings, tree.cf[i], ruler, room)
+            if i < len(gap):
+                distances(tree.cf, siblings, tree.cf[i], ruler, d)
                 for k, j in enumerate(siblings):
-                    if j != i:
-                        gaps[i] = min(gaps[i], d[k] / weight(tree.cf[i, N], tree.cf[j, N], ruler))
+                    if j != i and d[k] < gap[i]:
+                        gap[i], sibling[i] = d[k], j

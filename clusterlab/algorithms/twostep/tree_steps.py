@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clusterlab.algorithms.twostep.growth import GROWTH, MOST_ASIDE, Growth, Rebuild, Sifting
+from clusterlab.algorithms.twostep.growth import MOST_ASIDE, Growth, Rebuild, Sifting
 from clusterlab.algorithms.twostep.replay import Replay
 from clusterlab.algorithms.twostep.summaries import XI, N, absorb, distance, merged
 from clusterlab.algorithms.twostep.tree import (
@@ -66,7 +66,7 @@ class RowStep(TreeStep):
     def path(self) -> Ints:
         """From the root to the nearest entry."""
         path = np.empty(DEEPEST, np.int64)
-        depth, _ = descend(self.before.tree, self.summary, self.before.ruler, path, np.empty(BRANCHES + 1))
+        depth, _ = descend(self.before.tree, self.summary, self.before.ruler, path, np.empty(BRANCHES))
         return path[: depth + 1]
 
     @property
@@ -141,9 +141,9 @@ class NodeSplitStep(TreeStep):
         for depth in reversed(range(len(path) - 1)):
             if len(children := below(tree, path[depth]).copy()) <= BRANCHES:
                 break
-            seeds = farthest_pair(tree.cf, children, ruler, np.empty(BRANCHES + 1))
+            seeds = farthest_pair(tree.cf, children, ruler)
             d = {f"to {tree.name(seed)}": np.abs(distance(tree.cf[children], tree.cf[seed], ruler)) for seed in seeds}
-            split(tree, path, depth, ruler, np.empty(BRANCHES + 1))
+            split(tree, path, depth, ruler)
             new = int(below(tree, path[depth - 1] if depth else tree.state[ROOT])[-1])
             sides = list(enumerate(np.isin(children, below(tree, new)).astype(int).tolist()))
             frame = pd.DataFrame(d, index=list(map(tree.name, children)))
@@ -201,21 +201,20 @@ class RebuildStep(TreeStep):
         return self._ask(self._full(), say("The rows are gone. How can it make room?"))
 
     def working(self) -> Working:
-        done, blocks = self.rebuild, [self._full()]
-        for old, median, new in done.raises:
-            template = "T = max({growth:g} × {old:.3f}, {median:.3f}) = {new:.3f}"
-            blocks.append(formula(template, growth=GROWTH, old=old, median=median, new=new))
-        if done.raises:
-            blocks.insert(
-                1, say("The new threshold is at least the median gap between an entry and its nearest sibling:")
-            )
-            template = (
-                "The entries go down a new tree as rows do, and those within T of another join it. {entries:,} remain, "
-                "numbered afresh. No row is read again."
-            )
-        else:
+        done, blocks, factor = self.rebuild, [self._full()], self.replay.record.start.factor
+        if done.median is None:
             template = "Setting noise aside has made enough room, so T stays as it is. {entries:,} entries remain."
-        blocks.append(say(template, entries=done.entries_after))
+        else:
+            rule = "T = max({factor:.3g} × {old:.3f}, {median:.3f}) = {new:.3f}"
+            blocks.append(
+                say("T rises, at least to the median gap, for each row, between an entry and its nearest sibling:")
+            )
+            blocks.append(formula(rule, factor=factor, old=done.old_threshold, median=done.median, new=done.threshold))
+            template = (
+                "The entries go down a new tree as rows do, and those within {bar:.3f} of another may join it. "
+                "{entries:,} remain, numbered afresh. No row is read again."
+            )
+        blocks.append(say(template, entries=done.entries_after, bar=done.bar))
         return Working(say("Step {step}: the tree is rebuilt", step=self.number), tuple(blocks))
 
 
@@ -254,7 +253,7 @@ class NoiseStep(TreeStep):
                 "small means n < {share:g} × {n:,} = {bar}", share=share, n=found.largest, bar=share * found.largest
             ),
             say(
-                "Small entries are set aside, the smallest first and at most {most:.0%} of the rows. Those that then "
+                "Small entries are set aside, the remotest first and at most {most:.0%} of the rows. Those that then "
                 "fit into an entry of the new tree are taken back.",
                 most=MOST_ASIDE,
             ),

@@ -51,7 +51,9 @@ class Rows:
     @cached_property
     def complete(self) -> Ints:
         """The positions of the rows with nothing missing."""
-        return np.flatnonzero(~np.isnan(self.values @ np.ones(self.values.shape[1])) & (self.codes != MISSING).all(1))
+        if not np.isnan(self.values.sum()) and self.codes.min(initial=0) >= 0:
+            return np.arange(len(self))
+        return np.flatnonzero(~np.isnan(self.values).any(axis=1) & (self.codes != MISSING).all(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
