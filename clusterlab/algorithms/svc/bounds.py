@@ -59,14 +59,16 @@ def strike_out(sphere: Sphere, A: Ball, B: Ball, m: int, open_pairs: NDArray[np.
 
 
 def _sums_between(sphere: Sphere, a: Floats, b: Floats, t: float) -> Floats:
-    """f at (1 − t)a + tb for every a and every b, from one matrix product. Where kernels underflow it is too high.
+    """f at (1 − t)a + tb for every a and every b, from one matrix product; or more than f, if q is very large.
 
-    For that point x and any s, ‖x − s‖² = (1 − t)‖a − s‖² + t‖b − s‖² − t(1 − t)‖a − b‖².
+    For that point x and any s, ‖x − s‖² = (1 − t)‖a − s‖² + t‖b − s‖² − t(1 − t)‖a − b‖². Where the factors would
+    underflow, their r-th roots stand in for them, since Σu ≤ (Σu^(1/r))^r.
     """
-    from_a, from_b = kernel(a, sphere.vectors, (1 - t) * sphere.q), kernel(b, sphere.vectors, t * sphere.q)
     stretch = squared_gaps(a, b, t * (1 - t) * sphere.q)
-    sums = (from_a * sphere.weights) @ from_b.T * np.exp(np.minimum(stretch, -2 * FAINTEST))
-    return np.where(stretch < -2 * FAINTEST, sums, np.inf)
+    r = max(1.0, stretch.max() / (-0.95 * FAINTEST))
+    from_a, from_b = kernel(a, sphere.vectors, (1 - t) * sphere.q / r), kernel(b, sphere.vectors, t * sphere.q / r)
+    sums = (from_a * sphere.weights ** (1 / r)) @ from_b.T * np.exp(stretch / r)
+    return sums if r == 1 else np.minimum(sums * (1 + MARGIN), 1) ** r
 
 
 def stay_in_reach(sphere: Sphere, vectors: KDTree, a: Floats, b: Floats, m: int) -> Ints:

@@ -15,13 +15,13 @@ import pandas as pd
 
 from clusterlab.algorithms.svc.components import nearest_rows
 from clusterlab.algorithms.svc.solution import BOUNDED, SUPPORT, Settings, Solution
-from clusterlab.algorithms.svc.sphere import TOLERANCE
 from clusterlab.core.observations import Floats, Ints
 
 SAMPLE = 1_000  # rows that the choice looks at
 STEPS = 22  # values of q on the way down, each 1/√2 of the one before
 CLEAN = 0.005  # the leak that is believed, for each step of √2 in q that the clusters last
 DOUBTFUL = 0.02  # the same, if nothing better is found
+THIN = 0.05  # the leak of a thin cluster when it is cut in half
 
 
 def speck_limit(n: int) -> int:
@@ -48,10 +48,22 @@ def crumbling_q(x: Floats) -> float:
     return float(8 * max(first / last, 0.1) / last**2)
 
 
-def leak(labels: Ints, neighbours: Ints) -> float:
-    """The share of its points' near neighbours that a cluster has in other clusters, for the worst cluster."""
-    elsewhere = (labels[neighbours] != labels[:, None]).mean(axis=1)
-    return float((np.bincount(labels, elsewhere) / np.bincount(labels)).max())
+def leak(x: Floats, labels: Ints, neighbours: Ints) -> float:
+    """The share of its points' near neighbours that a cluster has in other clusters, for the worst cluster.
+
+    A thin chain can be cut anywhere with little leak, and a round cluster cannot. So the leak counts for less if
+    cutting any of the clusters in half would part many neighbours.
+    """
+    sizes, together, far_half = np.bincount(labels), labels[neighbours] == labels[:, None], np.zeros(len(x), dtype=bool)
+    worst = float((np.bincount(labels, 1 - together.mean(axis=1)) / sizes).max())
+    if not 0 < worst < 0.2:
+        return worst
+    for cluster in range(len(sizes)):
+        points = x[labels == cluster] - x[labels == cluster].mean(axis=0)
+        along = points @ np.linalg.svd(points, full_matrices=False)[2][0]
+        far_half[labels == cluster] = along > 0
+    halved = np.bincount(labels, (together & (far_half[neighbours] != far_half[:, None])).mean(axis=1)) / sizes
+    return worst / max(1.0, halved.min() / THIN)
 
 
 def path_table(solutions: Iterable[Solution]) -> pd.DataFrame:
@@ -95,9 +107,9 @@ class Search:
         """The trial at a step. It is solved roughly, and again with care if it looks promising."""
         if step not in self.trials:
             q = self.top / 2 ** (step / 2)
-            for tolerance in (1e-4, TOLERANCE):
-                labels = Solution.of(self.x, q, self.settings, tolerance).labels
-                self.trials[step] = trial = Trial(q, labels, leak(labels, self.neighbours))
+            for rough in (True, False):
+                labels = Solution.of(self.x, q, self.settings, rough).labels
+                self.trials[step] = trial = Trial(q, labels, leak(self.x, labels, self.neighbours))
                 if self.doubt(trial) > DOUBTFUL:
                     break
         return self.trials[step]

@@ -106,7 +106,7 @@ class Graph:
             start = self.x[i] - centres[end]
             a, b, c = (np.einsum("ij,ij->i", u, v) for u, v in ((along, along), (along, start), (start, start)))
             covered |= np.column_stack([a, 2 * b, c - squares[end]]) @ np.vander(t, 3).T <= 0
-        return covered.all(axis=1)
+        return np.asarray(covered.all(axis=1))
 
     @cached_property
     def _vectors(self) -> KDTree:
@@ -119,7 +119,7 @@ class Graph:
         return i[kept], j[kept]
 
     def _balls(self) -> list[Ball]:
-        """Each large group in balls of its own, and the small groups pooled. A set is halved across its longest side."""
+        """Each large group in balls of its own, and the small ones pooled. Halve a set across its longest side."""
         pooled = np.where(np.bincount(self.group)[self.group] < BALL_SIZE // 4, -1, self.group)
         balls, waiting = [], [np.flatnonzero(pooled == group) for group in np.unique(pooled)]
         while waiting:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.algorithms.svc.choice import choose_q, crumbling_q, path_table, speck_limit
-from clusterlab.algorithms.svc.solution import BOUNDED, INSIDE, SUPPORT, Settings, Solution
 from clusterlab.algorithms.svc.graph_steps import SegmentStep
+from clusterlab.algorithms.svc.solution import BOUNDED, INSIDE, SUPPORT, Settings, Solution
 from clusterlab.algorithms.svc.steps import all_steps
 from clusterlab.core.checks import one_of, real_number, whole_number, within_limit
 from clusterlab.core.estimator import Clusterer
+from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, observations
 from clusterlab.core.steps import Steps
 from clusterlab.core.working import Block, Sentence, say
@@ -122,17 +123,18 @@ class SupportVectorClustering(Clusterer):
             raise ValueError(f"There is no row {row!r}. Give a name such as {names[0]!r}, or a position from 0.")
         return names.index(row)
 
-    def path(self, q: Iterable[float] | None = None) -> pd.DataFrame:
+    def path(self, q: Sequence[float] | None = None) -> pd.DataFrame:
         """The numbers of clusters, support vectors and bounded vectors at each q, the other settings staying fixed.
 
         By default q runs from 1/diameter², where there is one cluster, to where the clusters crumble.
         """
         self._require_fit()
         x = self.solution_.x
-        values = (
-            self.q_range(25) if q is None else [_checked_q(value, x) for value in np.ravel([*np.ravel(q)]).tolist()]
-        )
-        return path_table(Solution.of(x, value, self.solution_.settings) for value in values)
+        values = [_checked_q(value, x) for value in (self.q_range(25) if q is None else np.ravel(q).tolist())]
+        if not values:
+            raise ValueError("The path needs at least one value of q.")
+        pieces = (values[start:stop] for start, stop in chunks(len(values), "Following q", first=1))
+        return path_table(Solution.of(x, value, self.solution_.settings) for piece in pieces for value in piece)
 
     def q_range(self, count: int) -> list[float]:
         """Values of q at even ratios, from 1/diameter², which gives a single cluster, to one that gives crumbs."""

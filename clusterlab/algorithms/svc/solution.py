@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterlab.algorithms.svc.components import components, nearest_rows
+from clusterlab.algorithms.svc.dual import smallest_sphere
 from clusterlab.algorithms.svc.segments import adjacent
-from clusterlab.algorithms.svc.sphere import TOLERANCE, Sphere, smallest_sphere, upper_bound
+from clusterlab.algorithms.svc.sphere import Sphere, upper_bound
 from clusterlab.core.labels import NOISE, by_first_appearance
 from clusterlab.core.observations import Floats, Ints
 
@@ -39,8 +40,8 @@ class Solution:
     component: Ints
 
     @classmethod
-    def of(cls, x: Floats, q: float, settings: Settings, tolerance: float = TOLERANCE) -> Solution:
-        sphere, beta = smallest_sphere(x, q, settings.p, tolerance)
+    def of(cls, x: Floats, q: float, settings: Settings, rough: bool = False) -> Solution:
+        sphere, beta = smallest_sphere(x, q, settings.p, rough)
         C, component = upper_bound(len(x), settings.p), np.full(len(x), NOISE)
         unbounded = (beta < C) | (C == 1)
         component[unbounded] = components(sphere, x[unbounded], settings.m)

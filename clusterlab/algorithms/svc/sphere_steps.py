@@ -122,7 +122,7 @@ class WeightsStep(SolutionStep):
 
     def working(self) -> Working:
         rows, counts = self._of_each_role(), {role: int(np.sum(self.solution.roles == role)) for role in ROLES}
-        caption = self._caption("β", len(rows), len(self.names))
+        caption = self._caption("β", len(rows), len(self.names)) if len(rows) < len(self.names) else None
         count = say(
             "Inside the sphere (β = 0): {inside:,}. Support vectors, on it (0 < β < C): {support:,}. "
             "Bounded vectors, outside it (β = C): {bounded:,}.",

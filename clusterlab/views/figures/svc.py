@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
@@ -41,7 +41,9 @@ def draw_map(ax: Axes, model: Any, labels: Ints | None, contour: bool = True, ro
         _mark_roles(ax, flat.xy, solution.roles)
     if contour and solution.x.shape[1] <= 2:
         _shade_inside(ax, solution, flat.xy)
-    ax.margins(0.16 if len(flat.xy) <= MAX_NAMED else 0.07)
+    room = np.ptp(flat.xy, axis=0).max() * (0.13 if len(flat.xy) <= MAX_NAMED else 0.04)
+    ax.update_datalim([flat.xy.min(axis=0) - room, flat.xy.max(axis=0) + room])
+    ax.margins(0.01)
     ax.locator_params(nbins=4)
     if len(flat.xy) <= MAX_NAMED:
         name_points(ax, flat.xy, flat.names)
@@ -117,7 +119,7 @@ def enclosing_ball(table: Any, outlier_fraction: float = 0, *, title: str = "", 
     with canvas(ax, "Points in their smallest circle. Those that hold it are ringed.", (5.2, 4.6)) as ax:
         scatter(ax, plane(data), None, names=False)
         _mark_roles(ax, x, wide.roles_)
-        ax.add_patch(Circle(centre, radius, facecolor=LAND, edgecolor="#6B6250", linewidth=1.3, zorder=0.5))
+        ax.add_patch(Circle(tuple(centre), radius, facecolor=LAND, edgecolor="#6B6250", linewidth=1.3, zorder=0.5))
         ax.plot(*centre, "+", color=FAIL, markersize=14, markeredgewidth=2)
         ax.set_title(title)
     return ax
@@ -147,8 +149,9 @@ def kernel_sum(model: Any, *, title: str | None = None, ax: Axes | None = None) 
 def draw_segment(step: SegmentStep, model: Any, left: Axes, right: Axes) -> None:
     """A segment on the map, and R(x) along it."""
     sphere, t = step.solution.sphere, step.profile.index.to_numpy()
-    flat = draw_map(left, model, None)
-    left.plot(*flat.xy[[step.i, step.j]].T, color=PASS if step.adjacent else FAIL, linewidth=2.5)
+    with canvas(left, ""):
+        ends = draw_map(left, model, None).xy[[step.i, step.j]]
+        left.plot(*ends.T, color=PASS if step.adjacent else FAIL, linewidth=2.5)
     fine = np.linspace(0, 1, 200)
     with canvas(right, f"The segment from {step.pair[0]} to {step.pair[1]}, and R(x) along it beside the radius R."):
         right.plot(fine, sphere.radius_at(step.points(fine)), color=GREY, linewidth=1.5)
@@ -172,12 +175,11 @@ def segment(model: Any, a: int | str, b: int | str, *, ax: Sequence[Axes] | None
             pass
     if np.size(ax) != 2:  # type: ignore[arg-type]
         raise ValueError("This figure has two panels, so ax must be two Axes.")
-    with canvas(ax[0], ""):
-        draw_segment(step, model, *ax)
+    draw_segment(step, model, *ax)
     return ax[0].figure
 
 
-def q_path(model: Any, q: Iterable[float] | None = None, *, ax: Axes | None = None) -> Axes:
+def q_path(model: Any, q: Sequence[float] | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw the numbers of clusters and of support vectors as q grows, with the model's own q marked."""
     _solution(model)
     path = model.path(q)
