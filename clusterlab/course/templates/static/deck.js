@@ -50,7 +50,7 @@ function paginate(slide) {
 async function present() {
   await Promise.all([document.fonts.ready, ...[...document.images].map((image) => image.decode())]);
   for (const image of document.querySelectorAll(".output > img")) {
-    image.style.width = `${image.naturalWidth * Math.min(ENLARGE_PICTURES, 520 / image.naturalHeight)}px`;
+    image.style.width = `${image.naturalWidth * Math.min(ENLARGE_PICTURES, 590 / image.naturalHeight)}px`;
   }
   document.querySelectorAll(".cell").forEach(loosen);
   for (const slide of document.querySelectorAll(".slides > section")) {
@@ -61,9 +61,7 @@ async function present() {
   for (const slide of document.querySelectorAll(".slides > section")) {
     slide.dataset.topic = topic = slide.querySelector(".fit :is(h1, h2)")?.textContent.replace("¶", "") ?? topic;
   }
-  for (const change of ["toggle", "clusterlab-step"]) {
-    document.addEventListener(change, (event) => fit(event.target.closest(".fit")), true);
-  }
+  document.addEventListener("toggle", (event) => fit(event.target.closest(".fit")), true);
   await Reveal.initialize({
     width: 1280, height: 720, margin: 0, center: false, hash: true, transition: "none",
     controls: false, slideNumber: "c/t", scrollActivationWidth: null, plugins: [RevealNotes],

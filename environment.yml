@@ -1,0 +1,29 @@
+# conda env create -f environment.yml && conda activate clusterlab && clusterlab lab
+name: clusterlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - charset-normalizer>=3.3
+  - defusedxml>=0.7
+  - fonttools>=4.43
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.9
+  - nbval>=0.11
+  - networkx>=3.3
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=10
+  - pytest>=8
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - tqdm>=4.66
+  - typer>=0.15
+  - pip
+  - pip: # the course itself, and the few packages that are not listed above
+      - -e .[test]
