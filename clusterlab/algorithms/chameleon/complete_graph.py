@@ -5,20 +5,38 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from clusterlab.core.distances import position
+from clusterlab.core.distances import Distances, position
 from clusterlab.core.loops import chunks
-from clusterlab.core.observations import Floats, Ints
+from clusterlab.core.observations import Floats, Ints, Observations
 from clusterlab.core.tree import TIE
 
 PERCENTILE = 2
+PERCENTILE_ON_A_LINE = 14  # √2%: it reaches as far across a group on a line as 2% does across one in a plane
 BLOCK = 256  # rows of W that are multiplied at once
 
 
-def default_scale(H: Floats) -> float:
-    """C: the 2nd percentile of the distances that are not zero, or 1 if all rows are the same."""
+def distances_from(data: Observations | Distances, rows: Any) -> Floats:
+    """H, from some rows to all."""
+    if isinstance(data, Observations):
+        return cdist(data.values[rows], data.values)
+    i, j = np.asarray(rows)[:, None], np.arange(len(data))
+    return np.where(i == j, 0, data.condensed[position(len(data), np.minimum(i, j), np.maximum(i, j))])
+
+
+def default_percentile(data: Observations | Distances) -> int:
+    """Which percentile of the distances is C. Rows are on a line if none is a detour between the two ends."""
+    from_one_end = distances_from(data, [distances_from(data, [0]).argmax()])
+    from_the_other = distances_from(data, [from_one_end.argmax()])
+    on_a_line = np.ptp(from_one_end + from_the_other) <= TIE * from_one_end.max()
+    return PERCENTILE_ON_A_LINE if on_a_line else PERCENTILE
+
+
+def default_scale(H: Floats, percentile: float = PERCENTILE) -> float:
+    """C: a percentile of the distances that are not zero, or 1 if all rows are the same."""
     apart = H[TIE * H.max() < H]
-    return float(np.percentile(apart, PERCENTILE, overwrite_input=True)) if len(apart) else 1.0
+    return float(np.percentile(apart, percentile, overwrite_input=True)) if len(apart) else 1.0
 
 
 def edge_weights(H: Any, c: float) -> Any:

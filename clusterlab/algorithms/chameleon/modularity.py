@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from clusterlab.algorithms.chameleon.complete_graph import (
+    default_percentile,
     default_scale,
     edge_weights,
     merge_shares,
@@ -36,7 +37,7 @@ class ModularityChameleon(Clusterer):
     ----------
     c
         C in the weight w = C/(C + H) of two rows at distance H. By default, the 2nd percentile of the distances
-        that are not zero.
+        that are not zero; the 14th if the rows lie on one line.
     stop
         `first_drop` returns the partition before the first merge that lowers Q; `maximum`, that of the highest Q.
     n_clusters
@@ -83,7 +84,8 @@ class ModularityChameleon(Clusterer):
             raise ValueError("Modularity needs an edge, and so two rows or more (n_samples=1). Add rows.")
         k = None if self.n_clusters is None else cluster_count(self.n_clusters, n)
 
-        c, W = self._graph(data.condensed if isinstance(data, Distances) else pdist(data.values))
+        percentile = default_percentile(data) if self.c is None else None
+        c, W = self._graph(data.condensed if isinstance(data, Distances) else pdist(data.values), percentile)
         merges = merges_in_matrix(structural_equivalence(W), n, AVERAGE, 0.0)
         degree, pairs = W.sum(axis=1), np.sort(merges[:, :2].astype(np.int64))
         shares = merge_shares(W, pairs)
@@ -93,13 +95,13 @@ class ModularityChameleon(Clusterer):
         self.c_, self.modularity_, self.modularity_path_ = c, float(Q[kept]), Q.copy()
         self.tree_ = MergeTree.from_merges(pairs, np.maximum.accumulate(merges[:, 2]))
         rule = stop if k is None else "n_clusters"
-        self._record = Record(data, c, self.c is None, resolution, degree, self.tree_, pairs, shares, Q, kept, rule)
+        self._record = Record(data, c, percentile, resolution, degree, self.tree_, pairs, shares, Q, kept, rule)
         self._keep(data, self.tree_.cut(n - kept))
         return self
 
-    def _graph(self, H: Floats) -> tuple[float, Floats]:
+    def _graph(self, H: Floats, percentile: int | None) -> tuple[float, Floats]:
         """C, and the matrix of weights."""
-        c, largest = default_scale(H) if self.c is None else real_number("c", self.c, above=0), H.max()
+        c, largest = default_scale(H, percentile) if percentile else real_number("c", self.c, above=0), H.max()
         if largest and not 1e-50 < c / largest < 1e5:
             raise ValueError(
                 f"c={c:g} is so far from the distances, the largest of which is {largest:g}, that the weights cannot "

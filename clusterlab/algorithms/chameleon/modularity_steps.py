@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist, squareform
+from scipy.spatial.distance import squareform
 
-from clusterlab.algorithms.chameleon.complete_graph import edge_weights, structural_equivalence
-from clusterlab.core.distances import Distances, position
+from clusterlab.algorithms.chameleon.complete_graph import distances_from, edge_weights, structural_equivalence
+from clusterlab.core.distances import Distances
 from clusterlab.core.observations import Floats, Ints, Observations
 from clusterlab.core.steps import Note, Step
 from clusterlab.core.tree import TIE, MergeTree, group_name
@@ -32,7 +32,7 @@ class Record:
 
     data: Observations | Distances
     c: float
-    c_is_default: bool
+    percentile: int | None  # of the distances, which gave C
     resolution: float
     degree: Floats
     tree: MergeTree
@@ -42,17 +42,9 @@ class Record:
     kept: int
     rule: str
 
-    def distances(self, rows: Any) -> Floats:
-        """H, from some rows to all."""
-        if isinstance(self.data, Observations):
-            return cdist(self.data.values[rows], self.data.values)
-        n, i = len(self.data), np.asarray(rows)[:, None]
-        j = np.arange(n)
-        return np.where(i == j, 0, self.data.condensed[position(n, np.minimum(i, j), np.maximum(i, j))])
-
     def weights(self, rows: Any) -> Floats:
         """Some rows of W."""
-        W = edge_weights(self.distances(rows), self.c)
+        W = edge_weights(distances_from(self.data, rows), self.c)
         W[np.arange(len(W)), rows] = 0
         return W
 
@@ -87,7 +79,7 @@ class WeightStep(Step):
 
     def question(self) -> Note:
         record = self.record
-        H = record.frame(record.distances(range(min(SHOWN, len(record.data)))))
+        H = record.frame(distances_from(record.data, range(min(SHOWN, len(record.data)))))
         ask = say("With C = {c:.3g}, what is the weight w = C/(C + H) of each edge, and each row’s sum μ?", c=record.c)
         return Note(triangle(H, say("Distances H")), *record.corner(), ask, title=say("Step 1"))
 
@@ -95,11 +87,11 @@ class WeightStep(Step):
         record, shown = self.record, range(min(SHOWN, len(self.record.data)))
         W, (i, j) = record.frame(record.weights(shown)), record.data.names[:2]
         table = pd.concat([W, pd.Series(record.degree[shown], W.index, name="sum μ")], axis=1)
-        scale = "C = {c:.3g}, from the 2nd percentile of the distances H." if record.c_is_default else "C = {c:.3g}."
+        scale = "C = {c:.3g}, the distance that {p}% of pairs fall within." if record.percentile else "C = {c:.3g}."
         template = "w({i}, {j}) = C / (C + H) = {c:.3g} / ({c:.3g} + {H:.3g}) = {w:.3f}"
         blocks = (
-            say(scale, c=record.c),
-            formula(template, i=i, j=j, c=record.c, H=record.distances([0])[0, 1], w=W.iat[0, 1]),
+            say(scale, c=record.c, p=record.percentile),
+            formula(template, i=i, j=j, c=record.c, H=distances_from(record.data, [0])[0, 1], w=W.iat[0, 1]),
             Table(table, say("Weights W"), marked=[(0, 1)], decimals=3),
             *record.corner(),
             say("The sums μ add up to 2m = {total:.3f}.", total=record.degree.sum()),

@@ -45,7 +45,7 @@ def farm_supply_log(
     shares, interests = zip(*FARMS.values(), strict=True)
     farm = rng.choice(len(FARMS), n, p=shares)
     taste = np.array(interests)[farm] * rng.lognormal(0, 0.25, (n, len(SHELVES)))
-    who = np.repeat(np.arange(n), 12 + rng.lognormal(3.4, 0.95, n).astype(int))
+    who = np.repeat(np.arange(n), 15 + rng.lognormal(3.4, 1.0, n).astype(int))
     who = np.concatenate([np.arange(n), rng.permutation(who)])  # customers are numbered by their first visit
     edges = np.cumsum(taste / taste.sum(axis=1, keepdims=True), axis=1)[who, :-1]
     shelf = (rng.random((len(who), 1)) > edges).sum(axis=1)

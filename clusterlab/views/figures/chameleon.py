@@ -36,12 +36,12 @@ def _lines(ax: Axes, xy: Floats, edges: Graph, **style: Any) -> None:
 def _nodes(ax: Axes, xy: Floats, hue: Ints, names: list[str], ringed: Any = None) -> None:
     """Points coloured by `hue`. The ringed ones stand out and, in a crowd, the rest fade."""
     n, hues = len(xy), np.unique(hue, return_inverse=True)
-    size, shown = float(np.clip(110 / np.sqrt(n), 1.5, 12)), slice(None, None, 1 + n // MAX_DRAWN)
+    size, shown = float(np.clip(75 / np.sqrt(n), 1.5, 12)), slice(None, None, 1 + n // MAX_DRAWN)
     colours = to_rgba_array([colour(label) for label in hues[0]])[hues[1]]
     if ringed is not None and n > MAX_NAMED:
-        colours[~ringed, :3] = 0.6 + 0.4 * colours[~ringed, :3]
+        colours[~ringed, :3] = 0.55 + 0.45 * colours[~ringed, :3]
     ax.scatter(*xy[shown].T, c=colours[shown], s=size**2, linewidths=0, zorder=2)
-    if ringed is not None and n <= LINKED_ROWS:
+    if ringed is not None and ringed.sum() <= 2 * MAX_NAMED:
         ax.plot(*xy[ringed].T, "o", markersize=size, fillstyle="none", color=INK, markeredgewidth=size / 8, zorder=3)
     ax.margins(0.15 if n <= MAX_NAMED else 0.04)
     ax.set_aspect("equal", "datalim")
@@ -61,7 +61,7 @@ def _neighbour_graph(ax: Axes, run: Run, hue: Ints, ringed: Any = None, seam: An
     """The graph without the edges between clusters, except those of `seam`, which are dark."""
     flat, edges, rows = plane(run.data), run.neighbours.graph, run.neighbours.rows
     xy = flat.xy[rows]
-    _lines(ax, xy, edges.keeping(~edges.crossing(hue)), color="#BBBBBB", linewidth=0.7 if edges.n > 40 else 1.5)
+    _lines(ax, xy, edges.keeping(~edges.crossing(hue)), color="#AAAAAA", linewidth=0.7 if edges.n > 40 else 1.5)
     if seam is not None:
         _lines(ax, xy, edges.keeping(seam), color=INK, linewidth=1.8)
     _nodes(ax, xy, hue, run.names(slice(MAX_NAMED)), ringed)
@@ -79,11 +79,11 @@ def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> 
         ax.add_collection(LineCollection(list(np.stack([xy[i], xy[j]], 1)), colors=inks, linewidths=7 * w / w.max()))
         for (x, y), name in zip(xy, record.data.names, strict=True):
             side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
-            ax.text(1.14 * x, 1.2 * y, short(name, 10), ha=side, va="center")
+            ax.text(1.22 * x, 1.27 * y, short(name, 10), ha=side, va="center")
         ax.scatter(*xy.T, c=[colour(h) for h in hue], s=260, zorder=3)
         if ringed is not None:
             ax.plot(*xy[ringed].T, "o", markersize=18, fillstyle="none", color=INK, markeredgewidth=2, zorder=4)
-        ax.set(xlim=(-1.7, 1.7), ylim=(-1.35, 1.35), aspect="equal")
+        ax.set(xlim=(-1.7, 1.7), ylim=(-1.45, 1.45), aspect="equal")
         ax.set_axis_off()
         return
     flat, rows = plane(record.data), np.arange(0, n, 1 + n // LINKED_ROWS)
