@@ -40,14 +40,17 @@ class Sequential(Clusterer):
         """Place every row, fill in `run.passes`, and return the number of clusters."""
         raise NotImplementedError
 
+    def _order(self) -> Any:
+        return self.order
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of a table, starting from nothing."""
         data, ruler = observations(X), Ruler.checked(self.metric, self.p, self.linkage)
         if ruler.linkage != MEAN:
             task = f"{self._scheme} with linkage={self.linkage!r} measures to every member, so it"
             within_limit(task, len(data), self._max_rows_by_members, "Use linkage='mean'.")
-        order = presentation(self.order, data, self.random_state)
         low, high, cap = self._limits(data, ruler)
+        order = presentation(self._order(), data, self.random_state)
         ruler = ruler.near(data.values[order[0]], low)
         return self._complete(Run(self._scheme, data, ruler, order, low, high, cap, *no_clusters(data)))
 

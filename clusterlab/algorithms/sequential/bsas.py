@@ -30,7 +30,8 @@ class BSAS(OneThreshold):
         `average` over its members.
     order
         The order in which the rows arrive: `given`, `reversed`, `random`, or a list of their names or numbers.
-        `labels_` stays in the table's order.
+        `labels_` stays in the table's order. By default they come as given, unless a sweep has chosen the threshold
+        and found that order misleading.
     merge
         Afterwards, merge the two closest means while they are within this distance (M₁).
     reassign

@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from clusterlab.core.loops import core_loop, fast_sums, helper
+from clusterlab.core.loops import core_loop, light_helper
 from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.tree import TIE
 
@@ -30,13 +28,13 @@ class Clusters(NamedTuple):
     linkage: int
 
 
-@helper
+@light_helper
 def exceeds(a: float, b: float) -> bool:
     """Whether a > b by more than rounding, so that 0.4 − 0.1 does not exceed 0.3."""
     return a > b * (1 + TIE)
 
 
-@helper
+@light_helper
 def join(C: Clusters, i: int, j: int) -> None:
     """Put row i in cluster j, and move the mean: m ← m + (x − m)/n."""
     C.labels[i] = j
@@ -45,7 +43,7 @@ def join(C: Clusters, i: int, j: int) -> None:
         C.means[j, v] += (C.X[i, v] - C.means[j, v]) / C.sizes[j]
 
 
-@helper
+@light_helper
 def nearest(C: Clusters, k: int, x: Floats) -> tuple[int, float]:
     """The nearest to x of the k clusters (the oldest on a tie), and its distance: infinite if there is none."""
     if C.linkage == MEAN:
@@ -59,36 +57,41 @@ def nearest(C: Clusters, k: int, x: Floats) -> tuple[int, float]:
     return best, least
 
 
-@helper
+@light_helper
 def through_members(C: Clusters, k: int, x: Floats) -> None:
     """Measure from x to each cluster by its nearest member, its farthest, or the average over them all."""
-    to_rows = np.empty(len(C.X))
-    distances(x, C.X, len(C.X), C.p, to_rows)
-    C.d[:k] = math.inf if C.linkage == NEAREST else 0.0
-    for i, j in enumerate(C.labels):
+    for j in range(k):
+        C.d[j] = math.inf if C.linkage == NEAREST else 0.0
+    for i in range(len(C.labels)):
+        j = C.labels[i]
         if j == UNPLACED:
             continue
+        d = distance(x, C.X[i], C.p)
         if C.linkage == AVERAGE:
-            C.d[j] += to_rows[i] / C.sizes[j]
+            C.d[j] += d / C.sizes[j]
         else:
-            C.d[j] = min(C.d[j], to_rows[i]) if C.linkage == NEAREST else max(C.d[j], to_rows[i])
+            C.d[j] = min(C.d[j], d) if C.linkage == NEAREST else max(C.d[j], d)
 
 
-@fast_sums
+@light_helper
 def distances(x: Floats, Y: Floats, k: int, p: float, out: Floats) -> None:
     """Write the distances from x to the first k rows of Y."""
-    if p != 2:
-        for j in range(k):
-            out[j] = cosine(x, Y[j]) if p == COSINE else minkowski(x, Y[j], p)
-        return
     for j in range(k):
-        total = 0.0
-        for v in range(len(x)):
-            total += (x[v] - Y[j, v]) ** 2
-        out[j] = math.sqrt(total)
+        out[j] = distance(x, Y[j], p)
 
 
-@fast_sums
+@light_helper
+def distance(x: Floats, y: Floats, p: float) -> float:
+    """The distance between two points."""
+    if p != 2:
+        return cosine(x, y) if p == COSINE else minkowski(x, y, p)
+    total = 0.0
+    for v in range(len(x)):
+        total += (x[v] - y[v]) ** 2
+    return math.sqrt(total)
+
+
+@light_helper
 def minkowski(x: Floats, y: Floats, p: float) -> float:
     """The largest difference is taken outside the root, so that a high power cannot overflow."""
     total, largest = 0.0, 0.0
@@ -102,7 +105,7 @@ def minkowski(x: Floats, y: Floats, p: float) -> float:
     return largest * total ** (1 / p)
 
 
-@fast_sums
+@light_helper
 def cosine(x: Floats, y: Floats) -> float:
     """One minus the cosine. Members can cancel to a mean of zero, which counts as at right angles to everything."""
     xy, xx, yy = 0.0, 0.0, 0.0

@@ -32,7 +32,7 @@ class OneThreshold(Sequential):
         metric: str = "euclidean",
         p: float | None = None,
         linkage: str = "mean",
-        order: Any = "given",
+        order: Any = None,
         merge: float | None = None,
         reassign: bool = False,
         random_state: Any = 0,
@@ -63,12 +63,19 @@ class OneThreshold(Sequential):
         cap = self._cap()
         found = sweep(data, ruler, self._first_pass, "log", self.random_state, cap) if self.threshold is None else None
         if found is not None and not found.has_plateau:
+            best = found.plateaus.to_numpy()[:1]
+            advice = [f"The steadiest count was {k:.0f}, near threshold={(a * b) ** 0.5:.3g}." for k, a, b, *_ in best]
             warn(
                 f"{self._scheme} found no threshold that gives a steady number of clusters, so all the rows are in "
-                "one. To divide them anyway, give a threshold; threshold_sweep(table) shows what each would do."
+                "one. To divide them anyway, give a threshold. " + "".join(advice)
             )
         threshold, self.sweep_ = self._given_threshold() if found is None else found.threshold, found
         return threshold, threshold, cap
+
+    def _order(self) -> Any:
+        """A threshold from a sweep was tried on random orders. If it fails on the table's own, use one of those."""
+        self._shuffled = self.order is None and self.sweep_ is not None and self.sweep_.needs_shuffling
+        return "random" if self._shuffled else self.order
 
     def _count_refused(self, run: Run, C: Clusters, k: int) -> None:
         """Count the rows that would have opened a cluster, but for the cap."""
@@ -83,6 +90,8 @@ class OneThreshold(Sequential):
         blocks = list(super()._details())
         if self.sweep_ is not None and self.sweep_.threshold == self.threshold_:
             blocks.append(say("Θ comes from a sweep. {verdict}", verdict=self.sweep_.verdict()))
+        if self._shuffled:
+            blocks.append(say("The rows were shuffled, because their own order gives other clusters than most do."))
         if self._refused:
             template = "Rows that were farther than Θ from every cluster but met the cap of q = {q}: {count:,}."
             blocks.append(say(template, q=self._run.cap, count=self._refused))

@@ -191,6 +191,10 @@ class PointStep(Step):
         ruler = self.run.ruler
         if len(self.d) == 0 or ruler.linkage != MEAN or not (ruler.power or self.old_means[self.j].any()):
             return []
+        if len(self.point) == 1 and ruler.power:
+            return [
+                formula("d = |{x} − {m}| = {d}", x=point(self.point), m=point(self.old_means[self.j]), d=self.distance)
+            ]
         pair = Observations(pd.RangeIndex(2), self.run.data.header, np.array([self.point, self.old_means[self.j]]))
         return explain(pair, pair.values, ruler.metric, ruler.p, 0, 1)[1:]
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from clusterlab.algorithms.sequential.clusters import COSINE, minkowski
+from clusterlab.algorithms.sequential.clusters import COSINE, UNPLACED, Clusters, minkowski
 from clusterlab.algorithms.sequential.passes import bsas
 from clusterlab.algorithms.sequential.ruler import Ruler, work
+from clusterlab.algorithms.sequential.run import go_through
 from clusterlab.core.checks import one_of
 from clusterlab.core.loops import chunks, core_loop
 from clusterlab.core.observations import Floats, Ints, Observations, observations
@@ -21,7 +22,9 @@ from clusterlab.core.working import Sentence, Table, Working, say
 from clusterlab.measures.metrics import measure
 
 THRESHOLDS, ORDERS, SAMPLE = 100, 10, 500
-REAL_RATIO = 1.5  # a single cloud gives shorter plateaus by chance
+RUNS_WORTH = 60  # a whole sweep costs about as much as so many of its slowest runs
+REAL_RATIO, REAL_RATIO_ON_A_LINE = 1.5, 2.0  # a single cloud gives shorter plateaus by chance
+AGREEMENT = 0.9  # and a long cloud gives a steady count, but is cut in a different place in each order
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,8 +34,10 @@ class ThresholdSweep(Shown):
     Attributes
     ----------
     has_plateau, n_clusters, threshold
-        Whether the widest plateau is wide enough to believe; its count, and its middle. Without one, the count is 1
-        and the threshold is large enough to give that.
+        Whether the widest plateau is to be believed; its count, and its middle. Without one, the count is 1 and the
+        threshold is large enough to give that.
+    needs_shuffling
+        Whether the table's own order gives other clusters than random orders do, as sorted rows can.
     table
         The most frequent count, `clusters`, at each `threshold`.
     plateaus
@@ -42,6 +47,7 @@ class ThresholdSweep(Shown):
     has_plateau: bool
     n_clusters: int
     threshold: float
+    needs_shuffling: bool
     table: pd.DataFrame
     plateaus: pd.DataFrame
     scale: str
@@ -50,12 +56,16 @@ class ThresholdSweep(Shown):
 
     def verdict(self) -> Sentence:
         """The finding in one sentence."""
-        if not self.has_plateau:
-            template = "There is no plateau with ends in a ratio of {needed:g} or more, so no sign of separate groups."
+        if len(self.plateaus) == 0 or self.plateaus["ratio"].iloc[0] < self.needed:
+            template = "There is no plateau with ends in a ratio of {needed:g} or more, so no clear sign of groups."
             return say(template, needed=self.needed)
         best = self.plateaus.iloc[0]
         template = "The count stays at {k} from Θ = {start} to {stop}, a ratio of {ratio:.2f}."
-        return say(template, k=self.n_clusters, start=best["from"], stop=best["to"], ratio=best["ratio"])
+        if not self.has_plateau:
+            template = (
+                "There is no plateau: the count is {k} from Θ = {start} to {stop}, but each order cuts elsewhere."
+            )
+        return say(template, k=best["clusters"], start=best["from"], stop=best["to"], ratio=best["ratio"])
 
     def working(self) -> Working:
         template = "Threshold sweep: {k} clusters, at Θ = {at}" if self.has_plateau else "Threshold sweep: no plateau"
@@ -63,6 +73,8 @@ class ThresholdSweep(Shown):
         if len(self.plateaus):
             widest = self.plateaus.head(4).drop(columns="width" if self.scale == "log" else "ratio")
             blocks.append(Table(widest, say("The widest stretches"), [(0, 0)] if self.has_plateau else []))
+        if self.needs_shuffling:
+            blocks.append(say("The table’s own order gives other clusters. With this threshold, use order='random'."))
         if self.rows[0] < self.rows[1]:
             blocks.append(say("A random {some:,} of the {all:,} rows were swept.", some=self.rows[0], all=self.rows[1]))
         return Working(say(template, k=self.n_clusters, at=self.threshold), tuple(blocks))
@@ -80,7 +92,9 @@ def threshold_sweep(
     """Estimate the number of clusters, and a threshold Θ for BSAS, from the widest plateau of the count against Θ.
 
     BSAS runs in ten random orders at each of 100 thresholds, from the smallest distance between different rows to
-    the largest. Counts of 1, or above half the rows, make no plateau. Of more than 500 rows, a random 500 are used.
+    the largest. Counts of 1, or above half the rows, make no plateau. The widest plateau is believed if its ends are
+    in a ratio of at least 1.5 (2 for one variable), and the orders agree there on which rows go together. Of more than
+    500 rows, a random 500 are used.
 
     Parameters
     ----------
@@ -104,29 +118,51 @@ def sweep(
 ) -> ThresholdSweep:
     """The sweep of any scheme's first pass. Plateaus above the cap are ignored."""
     rng = check_random_state(random_state)
-    rows = np.arange(len(data)) if len(data) <= SAMPLE else rng.choice(len(data), SAMPLE, replace=False)
+    rows = np.arange(len(data)) if len(data) <= SAMPLE else np.sort(rng.choice(len(data), SAMPLE, replace=False))
     sample = Observations(data.index[rows], data.header, ruler.points(data)[rows])
     n, thresholds = len(sample), _thresholds(sample, ruler, scale)
     X = ruler.near(sample.values[0], thresholds[0]).points(sample)
-    counts = np.empty((ORDERS, THRESHOLDS), dtype=np.int64)
-    for start, stop in chunks(ORDERS, "Sweeping", first=1):
-        for run in range(start, stop):
-            counts[run] = _counts(scheme, ruler, X, rng.permutation(n).astype(np.int64), thresholds)
-    table = pd.DataFrame({"threshold": thresholds, "clusters": [np.bincount(ten).argmax() for ten in counts.T]})
-    plateaus, needed = _plateaus(table, min(n // 2, cap or n)), REAL_RATIO
-    if len(plateaus) == 0 or plateaus["ratio"].iloc[0] < needed:
-        return ThresholdSweep(False, 1, _span(data, ruler), table, plateaus, scale, needed, (n, len(data)))
-    k, low, high = plateaus.iloc[0, :3]
-    middle = np.sqrt(low * high) if scale == "log" else (low + high) / 2
-    return ThresholdSweep(True, int(k), float(middle), table, plateaus, scale, needed, (n, len(data)))
+    orders = [rng.permutation(n).astype(np.int64) for _ in range(ORDERS)]
+    counts = [_counts(scheme, ruler, X, orders[i], thresholds) for at in chunks(ORDERS, "Sweep", 1) for i in range(*at)]
+    usual = [np.bincount(ten).argmax() for ten in np.transpose(counts)]
+    table = pd.DataFrame({"threshold": thresholds, "clusters": usual})
+    plateaus = _plateaus(table, min(n // 2, cap or n))
+    needed = REAL_RATIO if np.count_nonzero(np.ptp(X, axis=0)) > 1 else REAL_RATIO_ON_A_LINE
+    evidence = table, plateaus, scale, needed, (n, len(data))
+    for k, low, high, ratio, _ in plateaus.to_numpy()[:1]:
+        middle = float(np.sqrt(low * high) if scale == "log" else (low + high) / 2)
+        *shuffled, as_given = _agreement([_labels(scheme, ruler, X, o, middle) for o in [*orders, np.arange(n)]])
+        if ratio >= needed and np.median(shuffled) >= AGREEMENT:
+            return ThresholdSweep(True, int(k), middle, bool(as_given < AGREEMENT), *evidence)
+    return ThresholdSweep(False, 1, _span(data, ruler), False, *evidence)
+
+
+def _run(scheme: core_loop, ruler: Ruler, X: Floats, order: Ints, threshold: float) -> tuple[Clusters, int]:
+    """One run with no cap, and its number of clusters."""
+    C = ruler.clusters(X, len(X))
+    return C, scheme.sized(RUNS_WORTH * work(C, len(X) // 2, len(X)))(C, 0, order, threshold, len(X))
+
+
+def _labels(scheme: core_loop, ruler: Ruler, X: Floats, order: Ints, threshold: float) -> Ints:
+    """The clusters of one run, once any rows that waited have joined them."""
+    C, k = _run(scheme, ruler, X, order, threshold)
+    go_through(bsas, C, k, order[C.labels[order] == UNPLACED], threshold, k)
+    return C.labels
+
+
+def _agreement(runs: list[Ints]) -> Floats:
+    """For each run, the overlap of the pairs of rows that it puts together with those that most runs do."""
+    together = np.array([labels[:, None] == labels for labels in runs])
+    usual = together.sum(axis=0) > len(runs) / 2
+    return (together & usual).sum(axis=(1, 2)) / (together | usual).sum(axis=(1, 2))
 
 
 def _thresholds(sample: Observations, ruler: Ruler, scale: str) -> Floats:
-    """From the smallest distance between different rows to the largest; from half of it if they are the same."""
+    """From the smallest distance between different rows to the largest; from a quarter of it if they are equal."""
     d = measure(sample, ruler.metric, ruler.p).condensed()
     d = d[d > TIE * (1 if ruler.power == COSINE else d.max(initial=0))]
     low, high = (d.min(), d.max()) if len(d) else (1.0, 1.0)
-    return (np.geomspace if scale == "log" else np.linspace)(high / 2 if low > 0.999 * high else low, high, THRESHOLDS)
+    return (np.geomspace if scale == "log" else np.linspace)(high / 4 if low > 0.999 * high else low, high, THRESHOLDS)
 
 
 def _counts(scheme: core_loop, ruler: Ruler, X: Floats, order: Ints, thresholds: Floats) -> Ints:
@@ -137,8 +173,7 @@ def _counts(scheme: core_loop, ruler: Ruler, X: Floats, order: Ints, thresholds:
     counts, k, shortest = np.empty(len(thresholds), dtype=np.int64), 0, 0.0
     for t, threshold in enumerate(thresholds):
         if shortest <= (limit := threshold * (1 + TIE)):
-            C = ruler.clusters(X, len(X))
-            k = scheme.sized(work(C, len(X) // 2, len(X)) * 80)(C, 0, order, threshold, len(X))
+            C, k = _run(scheme, ruler, X, order, threshold)
             shortest = C.gaps[C.gaps > limit].min()
         counts[t] = k
     return counts

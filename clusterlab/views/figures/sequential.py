@@ -84,22 +84,22 @@ def _reach(ax: Axes, run: Run, flat: Plane, labels: Ints, means: Floats) -> None
         if run.high > run.low:
             _balls(ax, run, means, range(len(means)), run.high, 0, "--")
     elif run.ruler.linkage == NEAREST:
-        _balls(ax, run, flat.xy[labels != UNPLACED], labels[labels != UNPLACED], run.low, 0.07, ":")
+        _balls(ax, run, flat.xy[labels != UNPLACED], labels[labels != UNPLACED], run.low, 0.05, "none")
 
 
 def _means(ax: Axes, means: Floats) -> None:
     colours = [colour(j) for j in range(len(means))] if len(means) <= MAX_BALLS else INK
-    size = 130 if len(means) <= MAX_STYLED else 25
-    ax.scatter(means[:, 0], means[:, 1], s=size, c=colours, marker="X", edgecolors=INK, linewidths=1, zorder=4)
+    size = 130 if len(means) <= 6 else 50 if len(means) <= MAX_STYLED else 25
+    ax.scatter(means[:, 0], means[:, 1], s=size, c=colours, marker="X", edgecolors=INK, linewidths=1, zorder=2.9)
 
 
-def _ring(ax: Axes, xy: Floats) -> None:
-    ax.plot(*xy.T, "o", color=INK, markerfacecolor="none", markersize=17, markeredgewidth=1.5, zorder=5)
+def _halo(ax: Axes, xy: Floats) -> None:
+    ax.plot(*xy.T, "o", color="#F0E442", alpha=0.85, markersize=24, markeredgewidth=0, zorder=1.5)
 
 
 @draws(PointStep, size=(5.2, 4.4))
 def point_step(step: PointStep, model: Any, ax: Axes) -> None:
-    """The row in a ring, a line to the mean that it was measured against, and that mean's path so far."""
+    """The row in a halo, a dashed line to the nearest mean, and that mean's move from its old circle (dotted)."""
     run = step.run
     with canvas(
         ax, f"Clusters so far: {len(step.new_means)}. Hollow points are not placed yet, and crosses are means."
@@ -109,32 +109,33 @@ def point_step(step: PointStep, model: Any, ax: Axes) -> None:
         _reach(ax, run, flat, step.labels, means)
         if step.nearest and run.ruler.linkage == MEAN:
             old = flat.project(step.old_means[step.j])
-            ax.plot(*np.vstack([old, x]).T, color=INK, linewidth=1.2, linestyle="--", zorder=3)
+            ax.plot(*np.vstack([old, x]).T, color=INK, linewidth=1.2, linestyle="--", zorder=2.5)
             if step.action == "join":
                 _balls(ax, run, old, [step.j], run.low, 0, ":")
-                ax.plot(*np.vstack([old, means[step.j]]).T, color=colour(step.j), linewidth=4, zorder=3)
+                ax.plot(*np.vstack([old, means[step.j]]).T, color=colour(step.j), linewidth=4, zorder=2.5)
         _means(ax, means)
-        _ring(ax, x)
+        _halo(ax, x)
 
 
 @draws(MeansMergeStep, ReassignStep, size=(5.2, 4.4))
 def repair_step(step: MeansMergeStep | ReassignStep, model: Any, ax: Axes) -> None:
-    """The repaired clusters, with the two means that merged joined by a line, or the rows that moved in rings."""
+    """The repaired clusters, with the two means that merged joined by a line, or the rows that moved in halos."""
     with canvas(ax, f"Clusters after the repair: {len(step.after)}. Crosses are their means."):
         flat = _stage(ax, step.run, step.labels)
         _means(ax, flat.project(step.after.to_numpy()))
         if isinstance(step, MeansMergeStep):
             old = flat.project(step.before.to_numpy()[[step.i, step.j]])
-            ax.plot(*old.T, "X--", color=GREY, markersize=11, linewidth=1.5, zorder=3)
+            ax.plot(*old.T, "X--", color=GREY, markersize=11, linewidth=1.5, zorder=2.5)
         elif len(step.moved) <= MAX_BALLS:
-            _ring(ax, flat.xy[step.moved])
+            _halo(ax, flat.xy[step.moved])
 
 
 def thresholds(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
     """Draw a fitted BSAS, MBSAS or TTSAS: its clusters, their means (crosses) and the reach Θ round each."""
     if not isinstance(model, Sequential):
         raise ValueError(f"plot.thresholds draws a BSAS, MBSAS or TTSAS, not a {type(model).__name__}.")
-    headline = plain(model.summary().working().title)  # type: ignore[arg-type]
+    model._require_fit()
+    headline = plain(model._headline())
     with canvas(ax, f"{headline}. A cross marks each mean, and an outline the reach of the threshold.") as ax:
         flat = _stage(ax, model._run, model.labels_)
         means = flat.project(model.cluster_centers_)
@@ -183,6 +184,6 @@ def sequential_controls(model: Any) -> Choices:
         choices |= {"low": _around(run.low), "high": _around(run.high)}
     else:
         choices |= {"threshold": _around(run.high), "max_clusters": [None, *range(1, 11)]}
-    if isinstance(model.order, str | tuple):
+    if isinstance(model.order, str | tuple | None):
         choices["order"] = ["given", "reversed", "random"]
     return choices

@@ -1,0 +1,84 @@
+"""The subject at a glance: every partition of a few items, and the families of methods."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from clusterlab.algorithms.stirling import stirling
+from clusterlab.core.checks import whole_number
+from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour
+
+__all__ = ["families", "partitions"]
+
+MAX_PARTITIONS, LETTERS = 100, "abcdefgh"
+FAMILIES = {  # each with its members, and the lessons that teach them
+    "Sequential": [("BSAS, MBSAS, TTSAS", "04")],
+    "Hierarchical": [("agglomerative", "02, 03, 07, 08"), ("divisive", "03")],
+    "Cost function": [
+        ("hard", "05"), ("probabilistic", "09"), ("fuzzy", "05"), ("possibilistic", ""), ("boundary detection", "06"),
+    ],
+    "Other ideas": [
+        ("density", "09"), ("branch and bound", ""), ("genetic", ""), ("stochastic relaxation", ""),
+        ("competitive learning", ""),
+    ],
+}  # fmt: skip
+
+
+def all_partitions(n: int, m: int) -> list[list[int]]:
+    """The labels of every partition of n items into m groups: first those in which the last item is alone."""
+    if n == 0 or not 0 < m <= n:
+        return [[]] if n == m else []
+    alone = [[*labels, m - 1] for labels in all_partitions(n - 1, m - 1)]
+    return alone + [[*labels, group] for labels in all_partitions(n - 1, m) for group in range(m)]
+
+
+def partitions(n: int, m: int, *, ax: Axes | None = None) -> Axes:
+    """Draw all S(n, m) partitions of n lettered items into m groups, for up to 8 items and 100 partitions."""
+    count = stirling(whole_number("n", n), whole_number("m", m))
+    if count == 0:
+        raise ValueError(f"{n} items cannot fill {m} groups. Ask for {n} groups or fewer.")
+    if count > MAX_PARTITIONS or n > len(LETTERS):
+        raise ValueError(f"S({n}, {m}) = {count:,}. At most {MAX_PARTITIONS} partitions of 8 items can be drawn.")
+    across = count if count <= 8 else int(np.ceil(np.sqrt(2.5 * count)))
+    down = -(-count // across)
+    with canvas(
+        ax, f"All {count} partitions of {n} items into {m} groups.", (10, 0.7 + 9.5 * down / max(across, 7))
+    ) as ax:
+        spots = 0.36 * np.exp(1j * (np.pi / 2 + np.pi / n - 2 * np.pi * np.arange(n) / n))
+        labels = np.array(all_partitions(n, m))
+        xy = 1.3 * (np.arange(count) % across - 1j * (np.arange(count) // across))[:, None] + spots
+        unit = min(ax.bbox.width / max(across, 7), ax.bbox.height / down) * 72 / ax.figure.dpi / 1.3  # in points
+        for group in range(m):
+            ends = [[*z[own == group], z[own == group][0], np.nan] for z, own in zip(xy, labels, strict=True)]
+            loops = np.concatenate(ends)
+            ax.plot(loops.real, loops.imag, "o-", color=colour(group), markersize=0.3 * unit, linewidth=0.06 * unit)
+        if count <= 15:
+            for z, letter in zip(xy.ravel(), LETTERS[:n] * count, strict=True):
+                ax.text(z.real, z.imag, letter, color="white", size=0.2 * unit, ha="center", va="center_baseline")
+        middle, half = 0.65 * (across - 1), 0.65 * max(across, 7)
+        ax.set(xlim=(middle - half, middle + half), ylim=(0.65 - 1.3 * down, 0.65), aspect="equal")
+        ax.set_title(f"S({n}, {m}) = {count}")
+        ax.set_axis_off()
+    return ax
+
+
+def families(*, ax: Axes | None = None) -> Axes:
+    """Draw the families of clustering methods as a tree, with the lessons that teach each."""
+    alt = "; ".join(f"{family}: {', '.join(name for name, _ in members)}" for family, members in FAMILIES.items())
+    with canvas(ax, f"A tree of the families of methods. {alt}.", (11, 4.6)) as ax:
+        boxed: dict[str, Any] = {"color": "white", "weight": "bold", "size": 15, "ha": "center", "va": "center"}
+        ax.text(1.5, 1.2, "Clustering methods", bbox={"boxstyle": "round,pad=0.5", "fc": INK, "lw": 0}, **boxed)
+        for x, (family, members) in enumerate(FAMILIES.items()):
+            ax.plot([1.5, 1.5, x, x], [1.2, 0.62, 0.62, 0], color=GREY, linewidth=1.5)
+            ax.text(x, 0, family, bbox={"boxstyle": "round,pad=0.5", "fc": colour(x), "lw": 0}, **boxed)
+            for y, (name, lessons) in enumerate(members, start=1):
+                ax.plot([x - 0.22, x - 0.22, x - 0.16], [0, -y, -y], color=FAINT, linewidth=1.5)
+                ax.text(x - 0.13, -y, name, va="center", color=INK if lessons else "#666666", size=14)
+                where = f"lesson{'s' * (',' in lessons)} {lessons}" if lessons else "described here only"
+                ax.text(x - 0.13, -y - 0.38, where, va="center", color=colour(x) if lessons else "#666666", size=11)
+        ax.set(xlim=(-0.4, 3.7), ylim=(-5.6, 1.6))
+        ax.set_axis_off()
+    return ax

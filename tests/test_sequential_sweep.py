@@ -1,0 +1,104 @@
+"""The threshold sweep, the default threshold, and counting partitions."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+from scipy.special import stirling2
+from support import groups
+
+import clusterlab as cl
+from clusterlab.views.figures.overview import all_partitions
+
+
+def separate(k, seed, each=25):
+    """Groups of unit spread on a grid 14 apart, in sorted order, and their labels."""
+    truth = np.repeat(np.arange(k), each)
+    return 14 * np.column_stack([truth % 3, truth // 3]) + np.random.default_rng(seed).normal(size=(k * each, 2)), truth
+
+
+@pytest.mark.parametrize("k", range(2, 7))
+def test_finds_separate_groups_in_any_unit(k):
+    X, truth = separate(k, seed=k, each=50)
+    found = cl.threshold_sweep(X)
+    assert found.has_plateau and found.n_clusters == k
+    assert found.threshold == pytest.approx(np.sqrt(found.plateaus.iloc[0][["from", "to"]].prod()))
+    for unit, shift in ((1e-6, 0), (1e5, 0), (1, 1e9)):
+        model = cl.BSAS().fit(X * unit + shift)
+        assert groups(model.labels_) == groups(truth)
+        assert model.threshold_ == pytest.approx(found.threshold * unit, rel=1e-4)
+    assert groups(cl.MBSAS().fit(X).labels_) == groups(truth)
+
+
+@pytest.mark.parametrize("spread", [(1,), (1, 1), (5, 1), (1,) * 8])
+def test_a_single_cloud_has_no_plateau(spread):
+    for seed in range(3):
+        X = np.random.default_rng(seed).normal(size=(150, len(spread))) * spread
+        found = cl.threshold_sweep(X)
+        assert not found.has_plateau and found.n_clusters == 1 and "no plateau" in repr(found)
+    with pytest.warns(UserWarning, match="no threshold that gives a steady number"):
+        assert cl.BSAS().fit(X).n_clusters_ == 1
+
+
+def test_the_table_is_what_running_every_threshold_gives():
+    X = separate(3, seed=0, each=4)[0]
+    table, rng = cl.threshold_sweep(X).table, np.random.RandomState(0)
+    assert len(table) == 100 and table["threshold"].iloc[[0, -1]].tolist() == pytest.approx(np.sort(pdist(X))[[0, -1]])
+    orders = [rng.permutation(12) for _ in range(10)]
+    for threshold, count in table.to_numpy()[::3]:
+        assert count == np.bincount([cl.BSAS(threshold).fit(X[order]).n_clusters_ for order in orders]).argmax()
+
+
+def test_even_steps_favour_the_last_plateau():
+    X = np.repeat([(0, 0), (5, 0), (13, 5)], 10, axis=0) + np.random.default_rng(0).normal(0, 0.3, (30, 2))
+    log, linear = cl.threshold_sweep(X), cl.threshold_sweep(X, scale="linear")
+    assert (log.plateaus["clusters"].tolist()[:2], linear.plateaus["clusters"].tolist()[:2]) == ([3, 2], [2, 3])
+    assert cl.BSAS(max_clusters=2).fit(X).threshold_ > log.plateaus["to"].iloc[0]
+    curve, chosen, *_ = cl.plot.sweep(log).lines
+    assert np.array_equal(curve.get_xydata(), log.table)
+    assert chosen.get_xydata().tolist() == [[log.plateaus[end].iloc[0], 3] for end in ("from", "to")]
+
+
+def test_large_tables_are_sampled():
+    X, truth = separate(4, seed=0, each=5_000)
+    model = cl.BSAS().fit(X)
+    assert model.sweep_.rows == (500, 20_000) and groups(model.labels_) == groups(truth)
+
+
+def test_the_default_is_not_misled_by_sorted_rows():
+    flowers = cl.datasets.iris_petals().sort_values(["petal length", "petal width"])
+    petals, small = flowers.iloc[:, :2], (flowers["species"] == "setosa").to_numpy()
+    default, as_given = cl.BSAS().fit(petals), cl.BSAS(order="given").fit(petals)
+    assert np.sum((default.labels_ == default.labels_[0]) != small) <= 5 and "shuffled" in str(default)
+    assert np.sum((as_given.labels_ == 0) != small) > 50
+
+
+@pytest.mark.parametrize(("points", "k"), [([3], 1), ([3, 3, 3], 1), ([0, 1], 1), ([0, 0, 0, 9, 9, 9], 2)])
+def test_degenerate_tables(points, k):
+    found = cl.threshold_sweep(points)
+    assert found.n_clusters == cl.BSAS(found.threshold).fit(points).n_clusters_ == k
+    assert cl.plot.sweep(found).figure.png()
+
+
+def test_stirling_numbers():
+    assert (cl.stirling(15, 3), cl.stirling(20, 4)) == (2_375_101, 45_232_115_901)
+    assert f"{cl.stirling(100, 5):.2e}" == "6.57e+67"
+    assert cl.stirling(np.int64(100), np.int64(5)) == 5 * cl.stirling(99, 5) + cl.stirling(99, 4)
+    assert all(cl.stirling(n, m) == stirling2(n, m, exact=True) for n in range(25) for m in range(27))
+    for n, m in ((-1, 2), (2.5, 1), (3, "2"), (10**6, 3)):
+        with pytest.raises(ValueError, match="whole number|at most"):
+            cl.stirling(n, m)
+
+
+def test_every_partition_is_drawn_once():
+    for n, m in ((1, 1), (4, 2), (6, 3)):
+        listed = {str(groups(labels)) for labels in all_partitions(n, m) if len(set(labels)) == m}
+        assert len(listed) == len(all_partitions(n, m)) == cl.stirling(n, m)
+        assert cl.plot.partitions(n, m).get_title() == f"S({n}, {m}) = {len(listed)}"
+    with pytest.raises(ValueError, match="At most 100"):
+        cl.plot.partitions(8, 3)
+
+
+@pytest.mark.parametrize("name", ["iris_petals", "loyalty_cards", "shirt_customers"])
+def test_the_first_tables_have_the_same_numbers_in_both_languages(name):
+    english, chinese = (getattr(cl.datasets, name)(language) for language in ("en", "zh"))
+    assert np.array_equal(english.iloc[:, :2], chinese.iloc[:, :2]) and not set(english) & set(chinese)
