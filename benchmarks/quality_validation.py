@@ -34,6 +34,11 @@ def cloud(rng: Generator, draw: str, mixed: bool = False) -> Made:
     return (x @ rng.normal(size=(size[1], size[1])) if mixed else x), 1
 
 
+def rounded(rng: Generator, make: Callable[[Generator], Made]) -> Made:
+    X, k = make(rng)
+    return X.round(), k
+
+
 FAMILIES: dict[str, Callable[[Generator], Made]] = {
     "groups 6 σ apart, 300 × 2": partial(groups, rows=300, variables=2, apart=6),
     "groups 4 σ apart, 300 × 2": partial(groups, rows=300, variables=2, apart=4),
@@ -42,17 +47,19 @@ FAMILIES: dict[str, Callable[[Generator], Made]] = {
     "uneven groups 6 σ apart, 300 × 3": partial(groups, rows=300, variables=3, apart=6, uneven=True),
     "uneven groups 5 σ apart, 300 × 10": partial(groups, rows=300, variables=10, apart=5, uneven=True),
     "groups 6 σ apart, 200 × 50": partial(groups, rows=200, variables=50, apart=6),
+    "groups 6 σ apart, rounded to 1 σ, 300 × 2": partial(rounded, make=partial(groups, rows=300, variables=2, apart=6)),
     "one Gaussian cloud": partial(cloud, draw="normal"),
     "one correlated Gaussian cloud": partial(cloud, draw="normal", mixed=True),
     "one uniform box": partial(cloud, draw="uniform"),
     "one skewed cloud": partial(cloud, draw="lognormal"),
+    "one Gaussian cloud, rounded to 1 σ": partial(rounded, make=partial(cloud, draw="normal")),
 }
 
 
 def main() -> None:
     print(f"| Right, of {TRIALS} | elbow | silhouette | Calinski–Harabasz | gap | `n_clusters` |")
     print("|---|--:|--:|--:|--:|--:|")
-    for seed, (name, make) in enumerate(FAMILIES.items(), start=200):
+    for seed, (name, make) in enumerate(FAMILIES.items(), start=300):
         rng = np.random.default_rng(seed)
         choices = [(cl.choose_k(X), k) for X, k in (make(rng) for _ in range(TRIALS))]
         right = pd.DataFrame([[vote == k for vote in (*c.votes.values(), c.n_clusters)] for c, k in choices]).sum()

@@ -56,6 +56,19 @@ def test_blackboard_tables(X, k):
     assert cl.plot.choice_of_k(choice).png()
 
 
+@pytest.mark.parametrize("variables", [1, 2])
+def test_whole_numbers_are_not_clusters(variables):
+    ratings = np.random.default_rng(0).binomial(6, 0.5, (300, variables))
+    assert cl.choose_k(ratings).n_clusters == 1
+    assert cl.choose_k(ratings + 8 * (np.arange(300) % 2)[:, None]).n_clusters == 2
+
+
+@pytest.mark.parametrize("far", [30, 1e6])
+def test_an_outlier_neither_hides_clusters_nor_makes_them(far):
+    for kind, k in (("blobs", 4), ("cloud", 1)):
+        assert cl.choose_k(np.vstack([cl.datasets.shapes(kind, 90)[0], [far, 0]]), max_clusters=8).n_clusters == k
+
+
 def test_the_wines_have_three_cultivars():
     assert cl.choose_k(cl.standardize(datasets.load_wine().data)).n_clusters == 3
 

@@ -115,6 +115,10 @@ def test_profiles_of_numbers_categories_gaps_and_noise():
     assert "<b>A&B" not in result._repr_html_()
 
 
+def test_profiles_keep_the_clusters_own_names():
+    assert cl.profiles([1, 2, 9], ["west", "west", "east"]).means.loc["v1", "east"] == 9
+
+
 def test_separation_is_the_analysis_of_variance_at_any_offset():
     F = stats.f_oneway(*(BLOBS.x[c == TRUTH] for c in range(3))).statistic
     assert cl.profiles(BLOBS + 1e9, TRUTH).separation["x"] == pytest.approx(2 * F / (2 * F + 87))

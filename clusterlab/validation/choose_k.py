@@ -41,29 +41,23 @@ class ChoiceOfK(Shown):
 
     Attributes
     ----------
+    n_clusters
+        The choice, which is 1 if there is no clear sign of clusters.
+    best_split
+        For those who must divide the rows anyway: the choice or, if that is 1, the smallest vote above 1.
     table
         For each k: the `SSE`, the `bend` of its logarithm, the `silhouette`, Calinski and Harabasz's `CH`, the `gap`
         and the gap's standard error `s`.
     votes
         The k that each of the four ways prefers. Only the gap can prefer 1.
-    best_split
-        The winner of the vote. It is 2 or more, for those who must divide the rows even if they have no clusters.
-    valley
-        Whether the points thin out between some two neighbours among those clusters.
     """
 
+    n_clusters: int
+    best_split: int
     table: pd.DataFrame
     votes: dict[str, int]
-    best_split: int
-    valley: bool
     rows_used: int
     rows: int
-
-    @property
-    def n_clusters(self) -> int:
-        """The choice: `best_split`, or 1 if there is no clear sign of clusters."""
-        structured = self.votes["gap"] > 1 or self.table.loc[self.best_split, "silhouette"] >= PLAIN
-        return self.best_split if structured and self.valley else 1
 
     @property
     def reason(self) -> Sentence:
@@ -77,8 +71,8 @@ class ChoiceOfK(Shown):
             )
         else:
             template = (
-                "The best split, at k = {k}, has no valley between its parts: they overlap, or are pieces of one "
-                "shape. If the rows must be divided all the same, take that k."
+                "The best split has no valley between its parts: they overlap, or are pieces of one shape. "
+                "If the rows must be divided all the same, take k = {k}."
             )
         votes = list(self.votes.values()).count(self.best_split)
         return say(template, most=len(self.table), k=self.best_split, votes=votes)
@@ -163,11 +157,13 @@ def _gap_vote(gap: Floats, s: Floats, references: Floats) -> int:
     return 1 + int(np.argmax(clear & levelled if (clear & levelled).any() else clear))
 
 
-def _best_split(votes: dict[str, int], silhouette: pd.Series) -> int:
-    """The k with most votes: the larger of two pairs, the elbow's if all differ. With no structure, the smallest."""
-    cast = list(votes.values())
-    best = max((k for k in cast if cast.count(k) > 1), default=votes["elbow"])
-    return best if votes["gap"] > 1 or silhouette[best] >= PLAIN else min(k for k in cast if k > 1)
+def _winner(votes: dict[str, int], partitions: list[Ints]) -> int:
+    """The k with most votes: the larger of two pairs, and the earliest if all differ.
+
+    A vote for a partition that only sets lone rows apart counts for nothing while there are others.
+    """
+    cast = [k for k in votes.values() if np.count_nonzero(np.bincount(partitions[k - 1]) > 1) > 1]
+    return max((k for k in cast if cast.count(k) > 1), default=cast[0] if cast else votes["elbow"])
 
 
 def _sampled(data: Observations, size: int, rng: np.random.Generator) -> Floats:
@@ -217,5 +213,9 @@ def choose_k(
     table = _evidence(points, partitions, references)
     votes = {way: 2 + int(table[name].iloc[1:].fillna(-1).argmax()) for way, name in COLUMNS.items()}
     votes["gap"] = _gap_vote(table["gap"].to_numpy(), table["s"].to_numpy(), references)
-    best = _best_split(votes, table["silhouette"])
-    return ChoiceOfK(table, votes, best, indices.has_valley(points - points[0], partitions[best - 1]), n, len(data))
+    smallest = min(k for k in votes.values() if k > 1)
+    for k in (_winner(votes, partitions), smallest):  # the winner may have cut real clusters into slices
+        structured = votes["gap"] > 1 or table.loc[k, "silhouette"] >= PLAIN
+        if structured and indices.has_valley(points - points[0], partitions[k - 1]):
+            return ChoiceOfK(k, k, table, votes, n, len(data))
+    return ChoiceOfK(1, smallest, table, votes, n, len(data))

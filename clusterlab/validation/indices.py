@@ -48,6 +48,12 @@ def structureless(points: Floats, count: int, rng: np.random.Generator) -> Itera
         yield rng.uniform(turned.min(axis=0), turned.max(axis=0), turned.shape) @ axes + centre
 
 
+def recording_steps(points: Floats) -> Floats:
+    """The least difference between two values of each variable, such as 1 for ages. It takes three values to tell."""
+    gaps = [np.diff(np.unique(column)) for column in points.T]
+    return np.array([gap.min() / (1 if len(gap) > 1 else 1e9) if len(gap) else np.inf for gap in gaps])
+
+
 def has_valley(points: Floats, labels: Ints) -> bool:
     """Whether some cluster and its nearest neighbour have clearly fewer points between their centres than at them.
 
@@ -56,9 +62,11 @@ def has_valley(points: Floats, labels: Ints) -> bool:
     (False, True)
     """
     centres = means_of(points, labels, labels.max() + 1)
-    apart = cdist(centres, centres, "sqeuclidean")
+    apart, steps = cdist(centres, centres, "sqeuclidean"), recording_steps(points)
     for a, b in enumerate(np.where(apart > 0, apart, np.inf).argmin(axis=1)):
-        along = (points[np.isin(labels, (a, b))] - centres[a]) @ (centres[b] - centres[a]) / (apart[a, b] or 1)
+        if np.linalg.norm((centres[b] - centres[a]) / steps) < 2:
+            continue  # nobody is between 40 and 41 years old, and that is no valley
+        along = (points[np.isin(labels, (a, b))] - centres[a]) @ (centres[b] - centres[a]) / apart[a, b]
         at_a, between, at_b = (np.count_nonzero(np.abs(along - place) < 0.2) for place in (0, 0.5, 1))
         peak = min(at_a, at_b)
         if peak > between and (peak - between) ** 2 >= 2 * (peak + between):  # a count's variance is about the count

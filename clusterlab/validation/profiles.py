@@ -137,7 +137,7 @@ def profiles(X: Any, labels: Any, *, categorical: Collection[Any] | None = None)
         A table of numbers and categories. Give it in its own units, even if it was standardized for clustering.
         It may hold variables that the clustering never saw.
     labels
-        Each row's cluster. Noise (-1) gets a column of its own.
+        Each row's cluster. Noise (-1) gets a column of its own, and labels that are words are kept.
     categorical
         The names of numeric columns that are really codes for categories.
 
@@ -148,13 +148,16 @@ def profiles(X: Any, labels: Any, *, categorical: Collection[Any] | None = None)
     [22.0, 62.0, 42.0]
     """
     data = mixed_table(X)
-    labels, coded = checked_labels(labels, len(data)), [categorical] if isinstance(categorical, str) else categorical
+    given, labels = np.asarray(labels), checked_labels(labels, len(data))
+    coded = [categorical] if isinstance(categorical, str) else categorical
     for name in (name for name in (() if coded is None else coded) if name not in data.header):
         raise ValueError(f"categorical names {name!r}, which is not a column. They are: {', '.join(data.columns)}.")
     for name in data.header[pd.Index(data.columns).duplicated()][:1]:
         raise ValueError(f"Two columns are named {str(name)!r}. Give each its own name.")
     found = clusters_in(labels)
     group, names, k = pd.Index(found).get_indexer(labels), list(map(cluster_name, found)), len(set(found) - {NOISE})
+    if given.dtype.kind not in "iuf":  # clusters that have names keep them
+        names = [str(given[np.argmax(labels == label)]) for label in found]
     means, mean_scores, shares, share_scores, separation = {}, {}, {}, {}, {}
     for name, (title, column) in zip(data.columns, data.table.items(), strict=True):
         if not (known := column.notna().to_numpy()).any():
