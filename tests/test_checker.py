@@ -90,6 +90,11 @@ def test_a_wrong_partition_is_explained(answer, diagnosis):
     assert not GROUPS.check(answer).correct and diagnosis in str(GROUPS.check(answer))
 
 
+def test_letters_may_run_together():
+    assert Partition([0, 1, 0, 1], "ABCD").check("{AC} {bd}") and Choice(["B", "D"], "ABCD").check("BD")
+    assert Partition([0, 0, 1], ["a", "b", "ab"]).check("a b; ab")
+
+
 def test_choices():
     one, several = Choice("b", "abc", slips=[("a", "Units matter.")], remark="Good."), Choice(["a", "c"], "abc")
     assert all(one.check(answer) for answer in ("b", "B", "(b)", "b.", ["b"])) and "Good." in str(one.check("b"))

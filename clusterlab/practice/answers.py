@@ -80,9 +80,21 @@ def _groups_in_text(text: str, names: Sequence[str]) -> list[Any]:
     """Either "{1, 2} {3}" or "1 2; 3" as groups, or a bare "0 0 1" as labels."""
     known = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
     member = re.compile(rf"(?:{known})(?!\w)|\w+", re.IGNORECASE)
-    groups = [found for part in re.split(r"[;；|/\n})\]]", text) if (found := member.findall(part))]
+    words = [member.findall(part) for part in re.split(r"[;；|/\n})\]]", text)]
+    groups = [spelled_out(found, names) for found in words if found]
     is_labels = len(groups) == 1 and len(set(groups[0])) < len(groups[0])
     return groups[0] if is_labels else groups
+
+
+def spelled_out(words: Sequence[str], names: Iterable[str]) -> list[str]:
+    """The words, with each run of one-letter names taken apart, as they are written by hand.
+
+    >>> spelled_out(["AC", "12", "Ann"], "ABC")
+    ['A', 'C', '12', 'Ann']
+    """
+    known = {name.casefold() for name in names}
+    runs = {word for word in words if word.isalpha() and word.casefold() not in known and set(word.casefold()) <= known}
+    return [piece for word in words for piece in (word if word in runs else [word])]
 
 
 def _row(member: Any, names: Sequence[str]) -> int:

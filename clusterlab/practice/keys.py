@@ -19,7 +19,7 @@ from clusterlab.core.observations import Floats
 from clusterlab.core.render import number
 from clusterlab.core.steps import Shown
 from clusterlab.core.working import Sentence, Working, decimals_for, say
-from clusterlab.practice.answers import Unreadable, as_array, as_groups, as_numbers, is_blank
+from clusterlab.practice.answers import Unreadable, as_array, as_groups, as_numbers, is_blank, spelled_out
 
 
 @dataclass(frozen=True, repr=False)
@@ -254,7 +254,7 @@ class Choice(Key):
         parts = list(given) if isinstance(given, list | tuple | set | frozenset | np.ndarray | pd.Index) else [given]
         if len(parts) == 1 and str(parts[0]).strip(" ().").casefold() not in known:
             parts = re.findall(r"[^\s,;，、{}\[\]]+", str(parts[0]))
-        words = [str(part).strip(" ().").casefold() for part in parts]
+        words = spelled_out([str(part).strip(" ().").casefold() for part in parts], known)
         if not words or not set(words) <= known.keys():
             raise Unreadable(f"Choose from: {', '.join(known.values())}.")
         return {known[word] for word in words}

@@ -138,6 +138,6 @@ def in_full(frame: pd.DataFrame, lower: bool = False) -> Table:
     """A table to work from, or its lower triangle: no row is left out, and no digit that a hand would use."""
     values = frame.select_dtypes("floating").to_numpy()
     enough = (decimals_for(values) or 2) + 2
-    exact = (d for d in range(enough) if np.allclose(values, values.round(d), rtol=1e-12, atol=0, equal_nan=True))
+    exact = (d for d in range(enough + 3) if np.allclose(values, values.round(d), rtol=1e-12, atol=0, equal_nan=True))
     shown = triangle(frame).frame if lower else frame
     return Table(shown, decimals=next(exact, enough), max_rows=len(frame), max_columns=frame.shape[1])

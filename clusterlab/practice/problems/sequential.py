@@ -62,13 +62,18 @@ def _with_wrong_means(model: Any, share: Callable[[int], float]) -> list[Any]:
     return [labels, means[0]]
 
 
+def _order(model: Sequential) -> list[str]:
+    """The rows' names, as the first pass meets them."""
+    return [model.data_.names[row] for row in model._run.order]
+
+
 def _settings(model: Any) -> list[Block]:
     if isinstance(model, TTSAS):
         lines = [say("Run TTSAS with Θ₁ = {low:g} and Θ₂ = {high:g}.", low=model.low, high=model.high)]
     else:
         template = "Run {scheme} with Θ = {at:g}" + (" and at most {q} clusters." if model.max_clusters else ".")
         lines = [say(template, scheme=type(model).__name__, at=model.threshold_, q=model.max_clusters)]
-    order = list(dict.fromkeys(step.name for step in model.steps_[: len(model.labels_)]))
+    order = _order(model)
     template = "Take the points from the top down" if order == model.data_.names else "Take the points as {order}"
     lines.append(
         say(template + ", and measure to a cluster’s {to}.", order=", ".join(order), to=LINKAGES[model.linkage])
@@ -86,14 +91,8 @@ def whole_run(model: Sequential) -> Problem:
     if model.cluster_sizes_.sum() != len(model.labels_):
         raise ValueError("This model has forgotten its earlier chunks, so it cannot be set as a problem. Use fit.")
     options, names, slips = model.get_params(), model.data_.names, list[Slip]()
-    usual: dict[str, Any] = {
-        "metric": "euclidean",
-        "linkage": "mean",
-        "order": "given",
-        "merge": None,
-        "reassign": False,
-    }
-    if all(np.array_equal(options[name], value) for name, value in usual.items()):
+    is_plain = (model.metric, model.linkage, model.merge, model.reassign) == ("euclidean", "mean", None, False)
+    if is_plain and _order(model) == names:
         slips += [(_with_wrong_means(model, share), why) for why, share in WRONG_STEPS.items()]
     if isinstance(model, BSAS | MBSAS):
         options["threshold"] = model.threshold_

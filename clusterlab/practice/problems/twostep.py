@@ -30,7 +30,7 @@ def cf_update(dice: Dice) -> Problem:
     x, homes = dice.integers(2, 12, 5), dice.integers(0, 1, 5)
     rows = summaries.of_rows(np.c_[x], np.eye(2)[homes])
     _, mean, squares, _ = (part[0] for part in summaries.parts(summaries.pooled(rows, np.ones(1)), 1))
-    require(squares > 5)
+    require(squares > 5.1)
     terms, columns = np.c_[np.ones(5), x, x**2, np.eye(2)[homes]].astype(int), ["n", "Σx", "Σx²", *HOMES]
     old, new, variance = terms[:4].sum(axis=0), terms.sum(axis=0), squares / 5
     ask = (

@@ -1,0 +1,83 @@
+"""A lecturer's own table as a problem."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.cluster.hierarchy import linkage
+
+import clusterlab as cl
+from clusterlab.algorithms.hierarchical.linkages import NAMES
+from clusterlab.practice import from_model
+
+POINTS = [(2, 5), (6, 4), (5, 3), (2, 2), (1, 4), (5, 2), (3, 3), (2, 3)]
+MIXED = pd.DataFrame({"age": [21, 23, 22, 58, 61, 60], "home": ["rent"] * 3 + ["own"] * 3})
+MODELS = [
+    *((cl.Agglomerative(linkage=name), POINTS) for name in NAMES),
+    (cl.Agglomerative(linkage="ward", ward_scale="sse", metric="sqeuclidean"), POINTS),
+    (cl.Agglomerative(metric="gower"), MIXED),
+    (cl.Agglomerative(metric="minkowski", p=3), POINTS),
+    (cl.Divisive(), cl.distances(POINTS)),
+    (cl.BSAS(2.5, order="reversed", merge=2.0, reassign=True), POINTS),
+    (cl.MBSAS(2.5, max_clusters=2), POINTS),
+    (cl.TTSAS(2.2, 4), POINTS),
+    (cl.KMeans(2), POINTS),
+    (cl.FuzzyCMeans(2, init=[(1, 1), (6, 6)]), POINTS),
+    (cl.FuzzyCuts(), cl.distances(POINTS)),
+    (cl.SupportVectorClustering(), POINTS),
+    (cl.TwoStep(), MIXED),
+    (cl.ModularityChameleon(), POINTS),
+    (cl.Chameleon(2, n_neighbors=3), POINTS),
+]
+
+
+@pytest.mark.parametrize(("model", "data"), MODELS, ids=[type(model).__name__ for model, _ in MODELS])
+def test_every_method_can_be_set(model, data):
+    problem = from_model(model.fit(data))
+    assert model.data_.names[-1] in str(problem) and str(problem.hint()) and "Answer for" in str(problem.solution)
+    assert problem.check(problem.answer).correct and not problem.check([0]).correct
+    for key in problem.keys.values():
+        assert key.check(key.written()).correct and not any(key.check(wrong) for wrong, _ in key.slips)
+
+
+def test_the_five_provinces():
+    problem = from_model(cl.Agglomerative(linkage="single").fit(cl.datasets.five_provinces()))
+    assert "Liaoning" in str(problem) and "39.77" in str(problem) and "2.22" not in str(problem)
+    assert problem.check([[2.20, 2.21, 11.67, 12.80], "Liaoning Zhejiang; Henan Gansu Qinghai"]).correct
+    told = str(problem.check([2.20, 3.50, 11.67, 24.64]))
+    assert "right until step 2" in told and "complete linkage, which keeps the larger" in told and "2.22" not in told
+    assert "d(G6, G1) = min(13.81, 13.13) = 13.13" in str(problem.solution)
+
+
+def test_the_textbook_run_of_bsas():
+    problem = from_model(cl.BSAS(2.5).fit(POINTS))
+    assert problem.check(["{1,5} {2,3,6} {4,7,8}", (1.5, 4.5)]).correct
+    assert "did not update the means" in str(from_model(cl.BSAS(3).fit([0, 2, 4])).check([[1, 2], [3]]))
+    assert "as x8, x7, x6" in str(from_model(cl.BSAS(2.5, order="reversed").fit(POINTS)))
+
+
+def test_a_long_table_is_printed_whole_and_small_units_are_not_waved_through():
+    table = cl.datasets.provinces_1999() / 1e6
+    problem = from_model(cl.Agglomerative().fit(table))
+    assert all(name in str(problem) for name in table.index)
+    heights = problem.keys["the heights"]
+    assert heights.check(linkage(table, "average")[:, 2]) and not heights.check(linkage(table, "single")[:, 2])
+
+
+def test_ties_are_announced():
+    assert "In a tie" in str(from_model(cl.Agglomerative().fit([0, 1, 2, 9])))
+    assert "In a tie" not in str(from_model(cl.Agglomerative().fit([0, 1, 3, 9])))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (POINTS, "Pass a fitted clusterlab model"),
+        (cl.KMeans(), "not fitted"),
+        (cl.KMeans().fit(np.arange(41)), "at most 40 rows"),
+        (cl.Agglomerative(1).fit([3]), "two rows or more"),
+        (cl.BSAS(1).partial_fit([0, 5]).partial_fit([1, 6]), "earlier chunks"),
+    ],
+)
+def test_what_cannot_be_set_is_refused(model, message):
+    with pytest.raises(ValueError, match=message):
+        from_model(model)
