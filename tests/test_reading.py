@@ -226,6 +226,9 @@ def test_what_is_data_stays_data(read, text, names, columns):
         ("x\n1,5\n2,5\n", "decimal=','"),
         ("n,x\na,12%\nb,0.3\n", "differ in unit"),
         ("n,x\na,3万\nb,2500\n", "differ in unit"),
+        ("sample,400,450\ns1,1.1,2.1\ns2,3.5,4.1\n", "header=1.*header=0"),
+        ("n,x,y\na,absent,absent\nb,1,2\nc,3,4\n", "'absent' in row 2"),
+        ("n,x\na,1 kg\nb,2 lb\nc,3 kg\n", "differ in unit"),
         ("n,1,2,3,4\na,5,6,7,8\nb,1,1,2,2\n", "header=1.*header=0"),
         ("n,x,y\na,1,2\nb,3,4\nc,3,4\n\nm,u,v\nd,5,6\n", "'u' in row 6.*rows="),
         ('n,x\n"a,1\nb,2\nc,3\n', "Line 2 opens a quotation mark"),
@@ -361,12 +364,13 @@ def long_lines(sep=","):
     ]
     + ["q,1,2", "q,1,2,u,v", "q,12.5.,2,u", "q,inf,2,u", "q,True,2,u", '"q,1,2,u', "q,1_0,2,u", "Note: see,1,2,u"],
 )
-def test_a_long_file_is_read_as_a_short_one_is(read, monkeypatch, late):
+@pytest.mark.parametrize("place", [900, 2000])
+def test_a_long_file_is_read_as_a_short_one_is(read, monkeypatch, late, place):
     """Pandas' parser takes long, regular files. Whatever comes late in one, the result must not depend on that."""
 
     def outcome():
         try:
-            table = read("\n".join([*lines[:900], late, *lines[900:]]))
+            table = read("\n".join([*lines[:place], late, *lines[place:]]))
         except ValueError as error:
             return str(error)
         return table.to_csv(), table.attrs
@@ -378,10 +382,12 @@ def test_a_long_file_is_read_as_a_short_one_is(read, monkeypatch, late):
 
 
 def test_a_long_clean_file_goes_through_pandas_parser(read, monkeypatch):
-    monkeypatch.delattr(body, "_data_rows")
+    monkeypatch.delattr(body, "_even_width")
     expected = read("\n".join(long_lines()))
     assert expected.shape == (1500, 3)
-    pd.testing.assert_frame_equal(read("A title\n" + "\n".join(long_lines(";")).replace(".", ",")), expected)
+    pd.testing.assert_frame_equal(
+        read("A title\n" + "\n".join(long_lines(";")).replace(".", ",") + "\n\nA note\n"), expected
+    )
 
 
 WORDS = {

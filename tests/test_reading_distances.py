@@ -88,7 +88,7 @@ def test_every_way_of_writing_one_matrix(read, text):
         ("0,1,3 / 1,0,2 / 3,5,0", "not symmetric"),
         ("a 1 / b .9 1 / c .1 .2 1", "similarities.*rule="),
         ("a 4 / b 1 9 / c 3 2 5", "distance 0 from itself"),
-        (",b,a,z / a,1,0,3 / b,0,1,2 / c,2,3,0", "'z' has no row"),
+        (",b,a,z / a,1,0,3 / b,0,1,2 / c,2,3,0", "differ in order and in name: 'c', 'z'"),
         ("a;0 / b;1,250;0 / c;3;2;0", "decimal="),
     ],
 )

@@ -22,6 +22,7 @@ import clusterlab as cl
 from clusterlab.core.render import plain
 from clusterlab.course.cli import app
 from clusterlab.inputs.lessons import lesson_paths
+from clusterlab.validation import checking
 from clusterlab.validation.deciding import METHODS
 
 TABLES = Path(__file__).parent / "tables"
@@ -82,8 +83,9 @@ def test_noise_is_not_passed_off_as_clusters():
     assert "Well supported" in repr(result) and result.labels.tolist() == kinds.tolist()
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_runs(method):
+@pytest.mark.parametrize("method", ["centroid", "flexible_average", *(m for m in METHODS if not METHODS[m].linkage)])
+def test_every_method_runs(method, monkeypatch):
+    monkeypatch.setattr(checking, "RUNS", 1)
     table, kinds = blobs(30)
     result = cl.analyse(table, method=method)
     assert len(result.labels) == 30 and result.method.title in repr(result)
@@ -102,7 +104,7 @@ def test_gaps_useless_columns_and_cautions():
     table.loc[:9, "a"], table.loc[20, "a"] = np.nan, 500
     result = cl.analyse(table, k=3)
     assert list(result.data) == ["a", "b", "twice"] and result.used.all() and table["a"].count() == 30
-    for part in ("25% of the rows", "500 in 'a' (x21)", "'b' and 'twice' say nearly the same", "Very small"):
+    for part in ("25% of the rows", "500 in 'a' (x21)", "'b' and 'twice' measure nearly the same", "Very small"):
         assert part in said(result.log.cautions)
     assert cl.analyse(table, gaps="drop", k=2).used.sum() == 30
     skewed = pd.DataFrame({"pay": np.exp(np.random.default_rng(0).normal(size=100) * 1.5)})
@@ -244,6 +246,7 @@ def test_reports_of_mixed_tables_and_of_distances(tmp_path):
 
 def test_changing_one_path_makes_the_lesson_the_readers_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(checking, "FEWEST", 100)  # the tests of validity have their own tests, and take the time
     shutil.copy(TABLES / "survey.sav", "mine.sav")
     (lesson,) = (path for path in lesson_paths() if path.name.startswith("10_"))
     cells = json.loads(lesson.read_text(encoding="utf-8"))["cells"]

@@ -17,7 +17,7 @@ from clusterlab.core.distances import Distances
 from clusterlab.core.labels import NOISE, cluster_name, membership_table
 from clusterlab.core.observations import as_floats, as_frame, looks_like_distances, names_of
 from clusterlab.core.steps import Shown
-from clusterlab.core.working import Sentence, Table, Working, joined, say
+from clusterlab.core.working import Block, Sentence, Table, Working, joined, say
 from clusterlab.inputs.reading.distances import load_distances
 from clusterlab.inputs.reading.options import Options, listed
 from clusterlab.inputs.reading.sheets import kind_of_file
@@ -25,9 +25,10 @@ from clusterlab.inputs.reading.table import Reading, load_table, require_column
 from clusterlab.inputs.writing import write_table
 from clusterlab.measures import scaling
 from clusterlab.validation import preparing
+from clusterlab.validation.agreement import agreement
 from clusterlab.validation.checking import Checks, check
 from clusterlab.validation.choose_k import choose_k
-from clusterlab.validation.deciding import Fitted, Method, choose_method, fit_with_k
+from clusterlab.validation.deciding import METHODS, Fitted, Method, choose_method, fit_with_k
 from clusterlab.validation.preparing import Log, quantities
 from clusterlab.validation.profiles import Profiles, profiles
 
@@ -106,7 +107,7 @@ class Analysis(Shown):
         cautions = [say("<b>Caution.</b> {caution}", caution=caution) for caution in self.log.cautions]
         choices = say("<b>Choices.</b> {choices}", choices=joined(self.log.choices, " "))
         verdict = say("{verdict} {tests}", verdict=self.checks.verdict, tests=joined(self.checks.lines(), " "))
-        clusters = self.traits() or [self.members()]
+        clusters: Sequence[Block] = self.traits() or [self.members()]
         return Working(self.headline, (choices, *clusters, verdict, *cautions))
 
     def labelled(self) -> pd.DataFrame:
@@ -188,7 +189,7 @@ def analyse(
         record.caution("{message}", message=message)
     result = Analysis(read, data, used, chosen, fitted, record, check(fitted, chosen, data, metric), settings)
     _check_clusters(result)
-    if metric == "gower" and not result.checks.clear:
+    if metric == "gower":
         _check_amounts(result, data)
     return result
 
@@ -264,9 +265,12 @@ def _check_amounts(result: Analysis, table: pd.DataFrame) -> None:
     """Categories can hide clusters that the amounts have by themselves."""
     x = table[quantities(table)].iloc[result.checks.rows]
     x = x.loc[:, x.min() < x.max()]
-    if x.shape[1] and len(x) >= 20 and (k := choose_k(scaling.standardize(x)).n_clusters) > 1:
+    if x.shape[1] == 0 or len(x) < 20 or (k := choose_k(z := scaling.standardize(x)).n_clusters) == 1:
+        return
+    alone = METHODS["ward"].model(n_clusters=k).fit(z).labels_
+    if agreement(alone, result.model.labels_[result.checks.rows]).ari < 0.8:
         categories = [repr(title) for title in table if title not in quantities(table)]
-        template = "The amounts alone have {k} clear clusters. To see them, ignore the categories: {columns}."
+        template = "The amounts alone have {k} clear clusters, unlike these. To see them, ignore {columns}."
         result.log.caution(template, k=k, columns=categories)
 
 

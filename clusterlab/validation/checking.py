@@ -99,7 +99,8 @@ def check(fitted: Fitted, method: Method, data: pd.DataFrame | Distances, metric
     with quietly():
         clustered = labels != NOISE
         ari = agreement(labels[clustered], labels_from(rival, sample)[clustered]).ari
-        shuffled = _shuffled(model, sample, rng) if metric == "gower" and sample.shape[1] > 1 else None
+        mixed = metric == "gower" and np.shape(sample)[1] > 1
+        shuffled = _shuffled(model, sample, rng) if mixed else None
         repeated = _repeated(model, sample) if distinct >= k else None
     clear = fitted.clear if shuffled is None else fitted.clear is not False and scores.mean > shuffled + MARGIN
     return Checks(rows, scores, repeated, METHODS[usual].title, ari, shuffled, clear)

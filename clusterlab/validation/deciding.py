@@ -103,7 +103,7 @@ def fit_with_k(method: Method, data: pd.DataFrame | Distances, metric: str, k: i
         return Fitted(method.model(n_clusters=k, **settings).fit(data), votes, clear)
     if method.k != "needed":
         model = method.model().fit(data)
-        evidence = votes
+        evidence: Shown | None = votes
         if method.estimator == "TwoStep":
             evidence = Note(Table(model.auto_clustering_, decimals=2), title=say("TwoStep's Auto-Clustering table"))
             if model.n_clusters_ == 1 < distinct:

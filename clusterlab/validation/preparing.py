@@ -115,7 +115,9 @@ def check_columns(table: pd.DataFrame, log: Log) -> None:
         r = np.triu(x.iloc[:: 1 + n // 5000].corr().abs().fillna(0), 1)
         if r.max() > 0.95:
             a, b = (repr(x.columns[j]) for j in np.unravel_index(r.argmax(), r.shape))
-            log.caution("{a} and {b} say nearly the same (|r| = {r:.2f}), which so counts twice.", a=a, b=b, r=r.max())
+            log.caution(
+                "{a} and {b} measure nearly the same thing (|r| = {r:.2f}), so it counts twice.", a=a, b=b, r=r.max()
+            )
 
 
 def rescaled(table: pd.DataFrame, method: str, log: Log) -> pd.DataFrame:

@@ -12,7 +12,7 @@ import pandas as pd
 from clusterlab.inputs.reading.cells import CODE, REMARK, all_tidy, as_number, brief, is_gap, kind_of, proven_marks
 from clusterlab.inputs.reading.layout import Layout
 from clusterlab.inputs.reading.options import Options
-from clusterlab.inputs.reading.separators import TYPED
+from clusterlab.inputs.reading.separators import TYPED, split
 from clusterlab.inputs.reading.sheets import SAMPLE, Sheet
 
 
@@ -88,42 +88,65 @@ def _even_width(rows: dict[int, list[Any]], sheet: Sheet, layout: Layout) -> int
 
 def _plain_body(sheet: Sheet, layout: Layout, options: Options) -> tuple[pd.DataFrame, set[str]] | None:
     """A long, regular text through pandas' parser. None if anything in it needs a closer look."""
-    if len(sheet.sep) != 1 or not sheet.sep.isascii() or options.rows or not layout.numeric or "\0" in sheet.text:
+    text, sep, sample = sheet.text, sheet.sep, [row for row in sheet.sample[layout.start :] if row]
+    if len(sep) != 1 or not sep.isascii() or options.rows or "\0" in text or len(text) < 100 * SAMPLE:
         return None
-    sample = [row for row in sheet.sample[layout.start :] if row]
-    if len(sheet.text) < 100 * SAMPLE or len(set(map(len, sample))) != 1:
-        return None
-    width, lines = len(sample[0]), sheet.text.split("\n", layout.start)
+    width = len(sample[0]) if len(set(map(len, sample))) == 1 else 0
     numeric = [j for j in layout.numeric if j < width and not any(CODE.fullmatch(row[j]) for row in sample)]
-    marks = proven_marks(as_number(row[j]) for row in sample for j in numeric)
-    decimal = options.decimal or min(marks, default=".")
-    doubtful = len(marks) > 1 or (not marks and sheet.sep == ";" and "." in lines[-1])
-    if doubtful or len(layout.titles) not in (0, width) or any(line.count('"') % 2 for line in lines[:-1]):
+    marks = proven_marks(as_number(row[j]) for row in sample[:30] for j in numeric)
+    doubtful = len(marks) > 1 or (not marks and sep == ";" and "." in text)
+    start, end = _ends_of_body(text, sep, layout.start, width)
+    if not numeric or doubtful or len(layout.titles) not in (0, width) or '"' in text[end:] or start >= end:
         return None
-    text = lines[-1].rstrip("\n")
-    if REMARK.match(text, text.rfind("\n") + 1):
+    if any(line.count('"') % 2 for line in text[:start].split("\n")):
         return None
     try:
         body = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=sheet.sep,
-            decimal=decimal,
+            io.BytesIO((text := text[start:end]).encode()),
+            sep=sep,
+            decimal=options.decimal or min(marks, default="."),
             header=None,
-            dtype={j: object for j in range(width) if j not in numeric},
+            dtype={j: float if j in numeric else object for j in range(width)},
             keep_default_na=False,
             na_values=dict.fromkeys(numeric, ["", "NA", "NaN", "nan"]),
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
         )
     except ValueError:
         return None
-    if body.shape[1] != width or not numeric or any(body[j].dtype.kind not in "if" for j in numeric):
+    if body.shape[1] != width or not _is_regular(body, numeric, text, sep):
         return None
-    values = body[numeric].to_numpy(float)
-    words = ["".join(body[j].to_numpy()) for j in range(width) if j not in numeric]
-    quoted = sum(column.count(sheet.sep) for column in words)
-    even = text.count(sheet.sep) - quoted == len(body) * (width - 1) and not any("\n" in column for column in words)
-    if not even or np.isnan(values).all(axis=1).any() or (np.abs(values) >= 1e15).any():
+    body.index += layout.start + 1
+    tail, notes = dict(enumerate(split(sheet.text[end + 1 :], sep), body.index[-1] + 1)), Options(keep=options.keep)
+    if _data_rows(tail, sheet, layout, notes):
         return None
-    return body.set_axis(pd.RangeIndex(len(body)) + layout.start + 1), marks
+    options.notes += notes.notes
+    return body, marks
+
+
+def _ends_of_body(text: str, sep: str, header_lines: int, width: int) -> tuple[int, int]:
+    """Where in a text the rows under the header begin, and where the last full one ends."""
+    start, end = 0, len(text)
+    for _ in range(header_lines):
+        start = text.find("\n", start) + 1
+    for _ in range(SAMPLE):
+        line = text[(previous := text.rfind("\n", start, end)) + 1 : end]
+        full = line.count(sep) >= width - 1 and line.split(sep, width > 1)[-1].strip(sep)
+        if previous < 0 or (full and not REMARK.match(line)):
+            break
+        end = previous
+    return start, end
+
+
+def _is_regular(body: pd.DataFrame, numeric: list[int], text: str, sep: str) -> bool:
+    """Whether each line was one full row with some number in it. Pandas pads a short row and says nothing."""
+    blank = np.ones(len(body), dtype=bool)
+    for values in (body[j].to_numpy() for j in numeric):
+        blank &= np.isnan(values)
+        if np.fmax.reduce(values) >= 1e15 or np.fmin.reduce(values) <= -1e15:
+            return False
+    words = "".join("".join(body[j].tolist()) for j in body if j not in numeric) if '"' in text else ""
+    last = body.iloc[:, -1].to_numpy()
+    full = not np.isnan(last).any() if last.dtype == float else all(last.tolist())
+    even = full or text.count(sep) - words.count(sep) == len(body) * (body.shape[1] - 1)
+    return even and not blank.any() and "\n" not in words

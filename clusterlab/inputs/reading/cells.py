@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 HANZI = "\u3400-\u9fff"
 INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 PADDING = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}])")  # yearbooks space out short names: 辽  宁
@@ -20,7 +22,8 @@ GAPS_AMONG_NUMBERS = GAPS | {
 }
 
 CURRENCY = "[$€£¥]"
-UNITS = "%|‰|[$€£¥]|[万亿千]?元|万|亿|岁|人|次|天|分|k?g|[kcm]?m|°C|℃"
+UNITS = "%|‰|[$€£¥]|[万亿千]?元|万|亿|岁|人|次|天|分|k?g|[kcm]?m|°C|℃|(?<= )[a-z]{1,5}"
+PLAIN = re.compile(r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}$)[0-9]+(\.[0-9]+)?")  # but not 1.250, which may be 1250
 NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+]?)(?:(?P<currency>{CURRENCY}) ?(?P<inner>-?))?"
     rf"(?P<digits>[0-9]+(?:[.,' ][0-9]+)*\.?|[.,][0-9]+)(?P<power>[eE][-+]?[0-9]+)?"
@@ -31,6 +34,7 @@ SPELLINGS = {
     ",": re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}([.' ])[0-9]{3}(?:\1[0-9]{3})*)(?:,[0-9]+)?"),
 }
 BARE = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+DIGITS = re.compile(r"-?[0-9]+[.,]?[0-9]*")
 DAMAGED = re.compile(r"[-+<>~≈]? ?[.,]?[0-9][0-9.,' ]*[*²³Oo]?[0-9.,]*")
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]{17}[Xx]")  # digits that a float would change: 007, a card number
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -59,14 +63,24 @@ def tidy(cell: Any) -> str:
     return text if text.isascii() else PADDING.sub("", unicodedata.normalize("NFC", text))
 
 
+def is_tidy(cells: Sequence[Any]) -> bool:
+    """Whether `tidy` would change none of the cells. Looking at them all as one text is many times quicker."""
+    try:
+        text = "|".join(cells)
+    except TypeError:
+        return False
+    letters = np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+    gaps = np.concatenate([[True], (letters == ord(" ")) | (letters == ord("|")), [True]])
+    if ((letters == ord(" ")) & (gaps[:-2] | gaps[2:])).any() or (letters < ord(" ")).any():
+        return False
+    if text.isascii():
+        return "\x7f" not in text
+    return text.isprintable() and unicodedata.is_normalized("NFC", text) and not (" " in text and PADDING.search(text))
+
+
 def all_tidy(cells: Sequence[Any]) -> list[str]:
     """`tidy` for a whole column, which is quick when there is nothing to do."""
-    if set(map(type, cells)) == {str}:
-        text = f"|{'|'.join(cells)}|"
-        spaced = " " in text and ("  " in text or " |" in text or "| " in text or PADDING.search(text))
-        if text.isprintable() and not spaced and unicodedata.is_normalized("NFC", text):
-            return list(cells)
-    return [tidy(cell) for cell in cells]
+    return list(cells) if len(cells) > 40 and is_tidy(cells) else [tidy(cell) for cell in cells]
 
 
 class Number(NamedTuple):
@@ -85,6 +99,8 @@ def as_number(cell: Any) -> Number | None:
     """
     if not isinstance(cell, str):
         return Number(cell, cell) if abs(cell) < float("inf") else None
+    if plain := PLAIN.fullmatch(cell):
+        return Number(value := float(cell), None if plain[1] else value)
     if not (match := NUMBER.fullmatch(cell if cell.isascii() else cell.translate(NARROW))):
         return None
     bracket, sign, currency, inner, digits, power, unit, after = match.groups("")
@@ -108,7 +124,7 @@ def is_gap(text: str, among_numbers: bool = True) -> bool:
 
 def looks_numeric(text: str) -> bool:
     """Whether a tidy cell was meant as a number, even a mistyped one."""
-    return bool(as_number(text) or (DAMAGED.fullmatch(text) and not DATE.fullmatch(text)))
+    return bool(DIGITS.fullmatch(text) or as_number(text) or (DAMAGED.fullmatch(text) and not DATE.fullmatch(text)))
 
 
 def kind_of(text: str) -> str:

@@ -19,6 +19,7 @@ from clusterlab.inputs.reading.cells import (
     as_number,
     brief,
     is_gap,
+    is_tidy,
     looks_numeric,
     proven_marks,
     tidy,
@@ -54,7 +55,8 @@ class Column:
     def remedy(self, k: int) -> str:
         return (
             f"Correct it; or give missing={tidy(self.cells[k])!r} if it marks a missing value, "
-            f"categorical={self.title!r} if the column holds categories, or header= and rows= if its row is not data."
+            f"categorical={self.title!r} if the column holds categories, names= if it holds names, or header= and "
+            "rows= if its row is not data."
         )
 
     def words(self, options: Options) -> list[int]:
@@ -114,7 +116,7 @@ class Column:
 
 def is_wordy(column: pd.Series) -> bool:
     """Whether a column is plainly text, so that its cells need not be read one by one."""
-    cells = all_tidy(column.to_numpy()[:: 1 + len(column) // PROBED].tolist())
+    cells = set(all_tidy(column.to_numpy()[:: 1 + len(column) // PROBED].tolist()))
     return not any(map(looks_numeric, cells)) and not all(map(is_gap, cells))
 
 
@@ -126,7 +128,8 @@ def is_dated(column: pd.Series) -> bool:
 
 def as_text(column: pd.Series) -> pd.Series:
     """A column as tidy text."""
-    return pd.Series(all_tidy(column.to_numpy(object).tolist()), index=column.index, dtype=object)
+    cells = column.to_numpy(object).tolist()
+    return column if is_tidy(cells) else pd.Series(list(map(tidy, cells)), index=column.index, dtype=object)
 
 
 def as_categories(title: str, column: pd.Series, options: Options) -> pd.Categorical:

@@ -192,8 +192,8 @@ def _square(values: Floats, lengths: list[int], names: list[str], heading: list[
         if len(set(heading) & set(names)) > 0 and any(
             a != b and a in names for a, b in zip(heading, names, strict=True)
         ):
-            odd = next(name for name in heading if name not in names)
-            raise ValueError(f"The column {odd!r} has no row of that name, and the order differs. Name them alike.")
+            odd = list(map(repr, sorted(set(heading) ^ set(names))))[:4]
+            raise ValueError(f"The rows and columns differ in order and in name: {', '.join(odd)}. Name them alike.")
         options.note("The columns are named otherwise than the rows, and were taken to be in the same order.")
         heading = names
     labels = names or heading or None

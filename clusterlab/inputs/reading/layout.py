@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clusterlab.inputs.reading.cells import REMARK, brief, kind_of
+from clusterlab.inputs.reading.cells import REMARK, as_number, brief, kind_of
 from clusterlab.inputs.reading.options import Options
 from clusterlab.inputs.reading.separators import TYPED
 from clusterlab.inputs.reading.sheets import FORMATS, Sheet
@@ -121,11 +121,30 @@ def _header_over_numbers(rows: _Rows) -> list[int]:
     complete = bool(above) and rows.count(above[-1], "wng") == len(rows.numeric) and rows.filled[above[-1]] > 1
     if not complete and len(data) > 1 and _numbers_are_names(rows, top, data[1:]):
         return _stacked(rows, top)
-    if len(rows.numeric) == 1 and len(above) > 1 and rows.filled[above[-2]] == rows.filled[above[-1]] > 1:
-        above.pop()  # a word in place of the first number must not pass for a second header
+    if len(above) > 1 and rows.filled[above[-2]] == rows.filled[above[-1]] > 1 and not rows.is_units(above[-1]):
+        words, over = ({rows.cells[i][j] for j in rows.numeric} for i in (above[-1], above[-2]))
+        if len(words) == 1 and len(over) == len(rows.numeric):
+            above.pop()  # a word in place of the first row's numbers must not pass for a second header
     if not above or (rows.filled[above[-1]] == 1 < rows.filled[top] and rows.cells[above[-1]][0]):
+        _refuse_doubtful_header(rows, top, data[1:])
         return []
     return _stacked(rows, above[-1])
+
+
+def _refuse_doubtful_header(rows: _Rows, top: int, rest: list[int]) -> None:
+    """A first row of numbers may be a header if they count 1, 2, 3, 4, or rise and are far from all those below."""
+
+    def values(cells: list[str]) -> list[float]:
+        return [number.point for cell in cells if (number := as_number(cell)) and number.point is not None]
+
+    first, below = values(rows.numbers(top)), values([cell for i in rest for cell in rows.numbers(i)])
+    counting = len(first) > 3 and "w" in rows.kinds[top] and first == list(range(1, len(first) + 1))
+    rising = len(first) > 1 and len(rest) > 1 and all(a < b for a, b in pairwise(first))
+    if counting or (rising and below and first[0] - max(below) > 5 * (max(below) - min(below))):
+        raise ValueError(
+            f"Row {top + 1}, {brief(' '.join(rows.cells[top]))}, may be the header or the first row of data. "
+            f"Give header={top + 1} if it is the header, or header=0 if there is none."
+        )
 
 
 def _numbers_are_names(rows: _Rows, top: int, rest: list[int]) -> bool:
@@ -143,11 +162,6 @@ def _numbers_are_names(rows: _Rows, top: int, rest: list[int]) -> bool:
         return False
     corner = not rows.cells[top][0] and all(rows.cells[i][0] for i in rest)
     fractions = len(numbers) > 2 and all(any(not cell.isdigit() for cell in rows.numbers(i)) for i in rest[:5])
-    if not (corner or fractions) and len(numbers) > 3 and "w" in rows.kinds[top]:
-        raise ValueError(
-            f"Row {top + 1} counts {', '.join(numbers[:3])}…, so it may be the header or the first row of data. "
-            f"Give header={top + 1} if it is the header, or header=0 if there is none."
-        )
     return corner or fractions
 
 

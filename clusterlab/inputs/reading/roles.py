@@ -35,7 +35,7 @@ def labelled_totals(cells: pd.DataFrame, options: Options) -> dict[int, str]:
     for j in [j for j in range(min(3, cells.shape[1])) if cells.dtypes.iloc[j].kind == "O"][::-1]:
         column = cells.iloc[:, j].to_numpy(object).tolist()
         places: Any = range(n)
-        if n > 1000 and set(map(type, column)) == {str}:
+        if n > 1000 and pd.api.types.infer_dtype(cells.iloc[:, j], skipna=False) == "string":
             text = "".join(column).lower()
             places = places if any(hint in text for hint in TOTAL_HINTS) else [*range(EDGE), *range(n - EDGE, n)]
         for i in places:
@@ -85,7 +85,11 @@ def role_of(title: str, column: pd.Series, place: int, untitled: bool, table: pd
         if WHEN.search(title) and SERIAL_DATES[0] < np.nanmin(values) and np.nanmax(values) < SERIAL_DATES[1]:
             return "dates"
         counting = COUNTER.fullmatch(title) or (place == 0 and untitled)
-        if (ID.fullmatch(title) or counting or place == 0) and table.shape[1] > 1 and not np.nansum(values % 1):
+        if (
+            (ID.fullmatch(title) or counting or place == 0)
+            and table.shape[1] > 1
+            and not (np.trunc(values) < values).any()
+        ):
             steps = np.diff(values)
             if ID.fullmatch(title):
                 return "ID" if column.nunique() > 0.75 * column.count() else "codes"

@@ -39,7 +39,7 @@ TYPED: dict[str, Callable[[str], list[str]]] = {
 
 def split(text: str, sep: str) -> Iterator[list[str]]:
     """The rows of a text whose lines end in \\n. `sep` is a character, or one of the ways of typing with spaces."""
-    lines = (match.group() for match in re.finditer(r".*\n|.+", text))
+    lines: Iterator[str] = (match.group() for match in re.finditer(r".*\n|.+", text))
     if sep in TYPED:
         yield from map(TYPED[sep], lines)
         return
@@ -59,10 +59,10 @@ def _evidence(text: str, sep: str) -> tuple[int, float, bool, int]:
     """With this separator: how many rows hold a number, the share of those at the commonest width, whether a header
     of that width comes before them, and how many rows have it."""
     lines = (row for line in text.split("\n") for row in split(line, sep))
-    rows = [[tidy(cell) for cell in row] for row in lines if len(row) > 1 and any(row)]
-    if not rows or (sep in TYPED and sum(row[0].endswith((",", ";")) for row in rows) > len(rows) / 2):
+    rows = [row for row in lines if len(row) > 1 and any(row)]
+    if not rows or (sep in TYPED and sum(row[0].strip().endswith((",", ";")) for row in rows) > len(rows) / 2):
         return 0, 0, False, 0
-    kinds = ["".join(map(kind_of, row[:50])) for row in rows]
+    kinds = ["".join(kind_of(tidy(cell)) for cell in row[:20] + row[20:][-5:]) for row in rows]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     numeric = [len(row) for row, kind in zip(rows, kinds, strict=True) if "n" in kind]
     headed = next("n" not in kind for row, kind in zip(rows, kinds, strict=True) if len(row) == width)

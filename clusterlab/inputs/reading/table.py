@@ -175,9 +175,12 @@ def _typed(cells: pd.DataFrame, marks: set[str], sep: str, options: Options) -> 
         labels = title in options.categorical or title == options.names or roles.ID.fullmatch(title)
         if title in options.numeric or not is_wordy(column):
             read = Column.of(title, column)
-            if title in options.numeric or (read.is_numeric(options) and not (labels and read.words(options))):
+            worded = read.words(options) or any(number and number.unit for number in read.numbers)
+            if title in options.numeric or (read.is_numeric(options) and not (labels and worded)):
                 numeric[title] = read
                 continue
+            if not labels and any(read.numbers):
+                options.note("Read {column} as text, though it has numbers (numeric= overrides).", column=repr(title))
         columns[title] = as_text(column)
     marks = marks.union(*(proven_marks(column.numbers) for column in numeric.values()))
     for title, read in numeric.items():
@@ -220,8 +223,8 @@ def _variables(typed: pd.DataFrame, parts: dict[str, str], names: str | None, op
             "The file has no column of numbers or of categories, so it is not a table that can be clustered. If its "
             "cells were split wrongly, give sep=; to use a column all the same, name it in keep=."
         )
-    table = pd.DataFrame(variables)
-    if gaps := [f"{count:,} in {title!r}" for title, count in table.isna().sum().items() if count]:
+    table, counts = pd.DataFrame(variables), {title: np.count_nonzero(pd.isna(x)) for title, x in variables.items()}
+    if gaps := [f"{count:,} in {title!r}" for title, count in counts.items() if count]:
         options.note("Missing values: {counts}.", counts=gaps)
     return table
 
@@ -233,9 +236,9 @@ def _index(column: pd.Series, title: str | None, options: Options) -> pd.Index:
     if is_quantity(column.dtype) and not np.sum(column.to_numpy(float) % 1):
         index = pd.Index(column.to_numpy(np.int64), name=title)
     else:
-        names = column.tolist() if column.dtype == object else as_text(column).tolist()
-        if "" in names:
-            names = [name or f"row {row}" for name, row in zip(names, column.index, strict=True)]
+        names = (column if column.dtype == object else as_text(column)).to_numpy(object)
+        if not all(names.tolist()):
+            names = np.array([name or f"row {row}" for name, row in zip(names, column.index, strict=True)], object)
         index = pd.Index(names, name=title)
     if not index.is_unique:
         twice = [repr(name) for name in index[index.duplicated()].unique()[:20].tolist()]

@@ -1,0 +1,91 @@
+"""Keys for lesson 10, your own data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.observations import Floats
+from clusterlab.inputs.datasets.spreadsheet import messy_spreadsheet
+from clusterlab.inputs.datasets.textbook import provinces_1999
+from clusterlab.inputs.reading.table import read_table
+from clusterlab.measures.scaling import standardize
+from clusterlab.practice.keys import Choice, Function, Key, Numbers
+from clusterlab.validation.agreement import agreement
+from clusterlab.validation.analysis import analyse
+
+AREAS = [20, 30, 80, 90]
+
+
+def exercise_1() -> Key:
+    slips = [
+        (["a", "c", "d"], "A postcode is a label: 200100 is not twice 100050."),
+        (["a", "b", "d"], "The total repeats what its parts already say."),
+    ]
+    return Choice(["a", "d"], "abcde", slips=slips)
+
+
+def exercise_2() -> Key:
+    def gap(areas: list[int]) -> float:
+        z = standardize(areas)[0]
+        return float(z[3] - z[0])
+
+    slips = [
+        ([gap(AREAS) * np.sqrt(4 / 3), gap([*AREAS, 999]) * np.sqrt(5 / 4)], "Divide the squares by n − 1, not by n."),
+        ([gap(AREAS)] * 2, "The 999 changes the standard deviation, and so every z-score."),
+    ]
+    return Numbers([gap(AREAS), gap([*AREAS, 999])], labels=["the four shops", "all five"], slips=slips)
+
+
+def exercise_3() -> Key:
+    def mean_area(**options: Any) -> float:
+        return float(read_table(messy_spreadsheet("zh"), quiet=True, **options).iloc[:, -1].mean())
+
+    return Numbers(mean_area(missing=999), tolerance=0.06, slips=[(mean_area(), "Two of those areas are 999.")])
+
+
+def exercise_4() -> Key:
+    slips = [
+        ("a", "A larger k would find more groups among the same distorted distances."),
+        ("b", "The columns have different units, so standardizing is right."),
+        ("d", "k-means sees the same distances as Ward's method does."),
+    ]
+    return Choice("c", "abcd", slips=slips)
+
+
+def exercise_5() -> Key:
+    def fill(x: Floats) -> Floats:
+        return pd.DataFrame(x).fillna(pd.DataFrame(x).median()).to_numpy()
+
+    def by_mean(x: Floats) -> Floats:
+        return np.where(np.isnan(x), np.nanmean(x, axis=0), x)
+
+    def by_whole_table(x: Floats) -> Floats:
+        return np.where(np.isnan(x), np.nanmedian(x), x)
+
+    nan = np.nan
+    cases = [([[1, 10], [2, nan], [nan, 30], [9, 80]],), ([[nan, 5, 1], [4, 6, nan], [8, 7, nan], [6, 9, 3]],)]
+    slips = [
+        (by_mean, "That is the mean, which one large value drags away."),
+        (by_whole_table, "You took one median for the whole table. Take one for each column."),
+    ]
+    return Function(fill, [(np.array(rows, dtype=float),) for (rows,) in cases], slips=slips)
+
+
+def exercise_6() -> Key:
+    def against_zscores(scale: str) -> float:
+        first, second = (analyse(provinces_1999(), k=3, standardize=s).labels for s in ("zscore", scale))
+        return agreement(first, second).ari
+
+    return Numbers(against_zscores("row_share"), slips=[(1.0, "You compared a result with itself.")])
+
+
+def exercise_7() -> Key:
+    slips = [
+        ("a", "Any clustering makes its groups differ on the columns that it used, even in noise."),
+        ("b", "A seed makes a result repeatable, whether it is right or wrong."),
+        ("d", "The sizes of the groups say nothing of whether they are real."),
+    ]
+    return Choice("c", "abcd", slips=slips)
