@@ -97,6 +97,13 @@ def test_agrees_with_a_naive_loop(scheme, linkage):
         assert np.allclose(model.cluster_centers_, [X[members].mean(axis=0) for members in expected])
 
 
+def test_many_passes_of_ttsas_agree_with_a_naive_loop():
+    for seed, (low, high) in enumerate([(0.3, 0.9), (0.5, 0.7), (0.4, 5), (0.6, 1.2), (0.45, 0.6)]):
+        X = np.random.default_rng(seed).normal(size=(45, 2))
+        expected = naive("TTSAS", X, range(45), low, high, 45, "mean", {})
+        assert members_of(cl.TTSAS(low, high).fit(X)) == [sorted(members) for members in expected]
+
+
 @pytest.mark.parametrize("metric", METRICS)
 def test_merging_agrees_with_a_naive_loop(metric):
     X = np.random.default_rng(1).normal(size=(50, 3))
@@ -137,6 +144,7 @@ def test_interpreted_and_compiled_agree(monkeypatch):
     models = [
         cl.BSAS(2, merge=2.5, metric="cityblock", reassign=True),
         cl.MBSAS(2),
+        cl.TTSAS(1.5, 3),
         cl.TTSAS(1.5, 3, linkage="average"),
     ]
     results = []

@@ -11,7 +11,7 @@ from clusterlab.algorithms.sequential.point_step import means_frame, point_steps
 from clusterlab.algorithms.sequential.refine import Stage, merges, reassigned
 from clusterlab.algorithms.sequential.refine_steps import MeansMergeStep, ReassignStep
 from clusterlab.algorithms.sequential.ruler import Ruler, nearest_clusters, presentation
-from clusterlab.algorithms.sequential.run import Run, no_clusters
+from clusterlab.algorithms.sequential.run import MAX_CLUSTERS, Run, no_clusters
 from clusterlab.core.checks import real_number, within_limit
 from clusterlab.core.estimator import Clusterer
 from clusterlab.core.observations import Ints, Observations, observations
@@ -59,7 +59,7 @@ class Sequential(Clusterer):
         limit = None if self.merge is None else real_number("merge", self.merge, above=0)
         if not isinstance(self.reassign, bool | np.bool_):
             raise ValueError(f"reassign must be True or False, not {self.reassign!r}.")
-        room = len(run.sizes) + len(run.data)
+        room = min(len(run.sizes) + len(run.data), MAX_CLUSTERS + 2)  # a run that passes the limit is stopped
         C = run.begin(max(len(run.sizes), min(room, run.cap or room)))
         run.labels, run.passes = C.labels, np.zeros(len(run.data), dtype=np.int32)
         k = self._place(run, C)

@@ -60,7 +60,7 @@ class BSAS(OneThreshold):
     _scheme, _first_pass = "BSAS", bsas
 
     def _place(self, run: Run, C: Clusters) -> int:
-        k = go_through(bsas, C, len(run.sizes), run.order, run.high, run.cap or len(C.sizes))
+        k = go_through(bsas, C, len(run.sizes), run.order, run.high, min(run.cap or len(C.sizes), len(C.sizes)))
         self._count_refused(run, C, k)
         return k
 

@@ -56,9 +56,9 @@ class Ruler:
 
     def clusters(self, X: Floats, room: int, means: Floats | None = None, sizes: Ints | None = None) -> Clusters:
         """A state in which no row is placed, with the given clusters and room for so many in all."""
-        rows = np.full(len(X), UNPLACED, dtype=np.int64), np.zeros(len(X))
-        clusters = np.zeros((room, X.shape[1])), np.zeros(room, dtype=np.int64), np.zeros(room)
-        C = Clusters(X, *rows, *clusters, self.power, self.linkage)
+        labels, gaps = np.full(len(X), UNPLACED, dtype=np.int64), np.zeros(len(X))
+        empty, counts = np.zeros((room, X.shape[1])), np.zeros(room, dtype=np.int64)
+        C = Clusters(X, labels, gaps, empty, counts, np.zeros(room), self.power, self.linkage)
         if means is not None and sizes is not None:
             C.means[: len(means)], C.sizes[: len(means)] = means, sizes
         return C

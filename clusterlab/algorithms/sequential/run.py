@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -38,9 +39,9 @@ class Run:
         return self.ruler.clusters(self.ruler.points(self.data), room, self.means, self.sizes)
 
 
-def go_through(loop: core_loop, C: Clusters, k: int, rows: Ints, *settings: float, done: float = 0) -> int:
+def go_through(loop: core_loop, C: Clusters, k: int, rows: Ints, *settings: Any, done: float = 0) -> int:
     """Make one pass, after work `done` in earlier ones, and return the number of clusters."""
-    for start, stop in chunks(len(rows), "Placing rows"):
+    for start, stop in chunks(len(rows), "Placing rows", first=64 if done == 0 else 4096):
         k = loop.sized(done + work(C, k + (stop - start) // 8, len(rows)))(C, k, rows[start:stop], *settings)
         if k > MAX_CLUSTERS:
             raise ValueError(

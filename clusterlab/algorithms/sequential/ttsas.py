@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from clusterlab.algorithms.sequential.base import Sequential
-from clusterlab.algorithms.sequential.clusters import UNPLACED, Clusters, join
-from clusterlab.algorithms.sequential.passes import two_thresholds
+from clusterlab.algorithms.sequential.clusters import UNPLACED, Clusters
+from clusterlab.algorithms.sequential.passes import Log, place, two_thresholds
 from clusterlab.algorithms.sequential.ruler import Ruler, work
 from clusterlab.algorithms.sequential.run import Run, go_through
 from clusterlab.core.checks import real_number
+from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Observations
 from clusterlab.core.working import Sentence, say
 
@@ -80,15 +83,17 @@ class TTSAS(Sequential):
         return low, high, None
 
     def _place(self, run: Run, C: Clusters) -> int:
-        waiting, k, stuck, done = run.order, 0, True, 0.0
-        while len(waiting):
-            if stuck:
-                join(C, waiting[0], k)
-                k += 1
-            k = go_through(two_thresholds, C, k, waiting[int(stuck) :], run.low, run.high, done=done)
-            left = waiting[C.labels[waiting] == UNPLACED]
-            run.passes[left] += 1
-            waiting, stuck, done = left, len(left) == len(waiting), done + work(C, k, len(waiting))
+        n, waiting, k, stuck, done = len(run.order), run.order, 0, True, 0.0
+        log = Log(*np.zeros((3, n + 1), dtype=np.int64))
+        for _, goal in chunks(n, "TTSAS"):
+            while n - len(waiting) < goal:
+                if stuck:
+                    place(C, waiting[0], k, log)
+                    k += 1
+                k = go_through(two_thresholds, C, k, waiting[int(stuck) :], run.low, run.high, log, done=done)
+                left = waiting[C.labels[waiting] == UNPLACED]
+                run.passes[left] += 1
+                waiting, stuck, done = left, len(left) == len(waiting), done + work(C, k, len(waiting))
         return k
 
     def _headline(self) -> Sentence:

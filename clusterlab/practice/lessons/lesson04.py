@@ -1,0 +1,100 @@
+"""Keys for lesson 04, the sequential schemes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist
+
+from clusterlab.algorithms.sequential.bsas import BSAS
+from clusterlab.algorithms.sequential.ttsas import TTSAS
+from clusterlab.core.observations import Floats, Ints
+from clusterlab.practice.keys import Choice, Function, Key, Numbers, Partition, Parts
+
+EIGHT_POINTS = [(2, 5), (6, 4), (5, 3), (2, 2), (1, 4), (5, 2), (3, 3), (2, 3)]
+JUST_UNDER = 1 - 1e-9  # a threshold times this turns > into ≥
+AT_THE_THRESHOLD = "A point at exactly Θ joins."
+
+
+def _means(model: BSAS | TTSAS, points: Any) -> Floats:
+    return model.fit(points).cluster_centers_.ravel()
+
+
+def exercise_1() -> Key:
+    def after(members: int) -> Floats:
+        return _means(BSAS(10), [(3, 1)] * members + [(8, 6)])
+
+    slips = [
+        (after(3), "Divide by the size that includes the newcomer, 5."),
+        (after(1), "That is the midpoint. The old mean stands for four points, and the newcomer for one."),
+    ]
+    return Numbers(after(4), labels=["the first coordinate", "the second coordinate"], slips=slips)
+
+
+def exercise_2() -> Key:
+    points = [1, 3, 4.5, 8, 5.5]
+    model = BSAS(2.5).fit(points)
+    slips = [
+        (BSAS(2.5 * JUST_UNDER).fit(points).labels_, f"Measure from the updated mean. {AT_THE_THRESHOLD}"),
+        (BSAS(2.5, linkage="nearest").fit(points).labels_, "Measure to each cluster's mean, not its nearest member."),
+    ]
+    return Partition(model.labels_, model.data_.names, slips=slips)
+
+
+def exercise_3() -> Key:
+    capped = BSAS(1, max_clusters=2)
+    slips = [
+        (_means(capped, [0, 10, 12]), "100 cannot open a cluster, but it is not thrown away: it joins one."),
+        (_means(capped, [0, 10, 12, 100]), "When 12 arrives, 100 has already moved the second mean."),
+    ]
+    return Numbers(_means(capped, [0, 10, 100, 12]), labels=["m1", "m2"], slips=slips)
+
+
+def exercise_4() -> Key:
+    slips = [
+        ("a", "The first point always opens a cluster."),
+        ("b", f"{AT_THE_THRESHOLD} And the mean of 2 and 4 is 3."),
+        ("d", "That follows correctly from the mean in the line before."),
+    ]
+    return Choice("c", "abcd", slips=slips)
+
+
+def exercise_5() -> Key:
+    model = TTSAS(2, 4).fit([0, 3, 1, 3.5])
+    hasty = [(model.n_passes_ - 1, "Pass 1 placed something, so pass 2 forces nobody.")]
+    means = Numbers(model.cluster_centers_.ravel(), labels=["m1", "m2"])
+    return Parts({"the passes": Numbers(model.n_passes_, slips=hasty), "the means": means})
+
+
+def exercise_6() -> Key:
+    left, right = np.array([[0.0], [1], [2]]), np.array([[10.0], [11], [13]])
+    widths, gap = [pdist(left).max(), pdist(right).max()], cdist(left, right).min()
+    slips = [
+        ([min(widths), gap], "Θ has to span the wider of the two groups."),
+        ([max(widths), right.mean() - left.mean()], "Early in a run the means may be at the groups' inner edges."),
+    ]
+    return Numbers([max(widths), gap], labels=["r", "s"], slips=slips)
+
+
+def exercise_7() -> Key:
+    def labels(stretch: float) -> Any:
+        return lambda X, threshold: BSAS(threshold * stretch).fit(X).labels_
+
+    def key(right: Ints) -> Key:
+        return Numbers(right, labels=[f"step {i + 1}" for i in range(len(right))])
+
+    lines = ([2, 4, 4.5, 5.6], [0, 1, 2.4, 3.1, 9, 7.5, 6.3], [0, 1, 1.5, 2.8, 3.4, -0.6])
+    cases = [(np.array(EIGHT_POINTS, dtype=float), 2.5), *((np.array(line)[:, None], 2.0) for line in lines)]
+    return Function(labels(1), cases, key, slips=[(labels(JUST_UNDER), AT_THE_THRESHOLD)])
+
+
+def exercise_8() -> Key:
+    points = [0.0]
+    for _ in range(4):
+        points.append(_means(BSAS(1), points)[0] + 1)
+    slips = [
+        (_means(BSAS(1), points)[0], "That is the mean after five points, not the fifth point."),
+        (4.0, "Each point is measured from the mean, not from the point before."),
+    ]
+    return Numbers(points[-1], slips=slips, remark="The cluster is already wider than 2Θ.")
