@@ -95,6 +95,10 @@ def test_letters_may_run_together():
     assert Partition([0, 0, 1], ["a", "b", "ab"]).check("a b; ab")
 
 
+def test_a_name_may_hold_a_separator():
+    assert Partition([0, 1, 0], ["Macao (SAR)", "A/B", "c"]).check("{Macao (SAR), c} {A/B}")
+
+
 def test_choices():
     one, several = Choice("b", "abc", slips=[("a", "Units matter.")], remark="Good."), Choice(["a", "c"], "abc")
     assert all(one.check(answer) for answer in ("b", "B", "(b)", "b.", ["b"])) and "Good." in str(one.check("b"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -79,9 +80,8 @@ def _grouped(pairs: Iterable[tuple[Any, Any]]) -> list[list[Any]]:
 def _groups_in_text(text: str, names: Sequence[str]) -> list[Any]:
     """Either "{1, 2} {3}" or "1 2; 3" as groups, or a bare "0 0 1" as labels."""
     known = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
-    member = re.compile(rf"(?:{known})(?!\w)|\w+", re.IGNORECASE)
-    words = [member.findall(part) for part in re.split(r"[;；|/\n})\]]", text)]
-    groups = [spelled_out(found, names) for found in words if found]
+    tokens = re.findall(rf"((?:{known})(?!\w)|\w+)|[;；|/\n}})\]]", text, re.IGNORECASE)  # "" where a group ends
+    groups = [spelled_out(list(words), names) for are_words, words in groupby(tokens, bool) if are_words]
     is_labels = len(groups) == 1 and len(set(groups[0])) < len(groups[0])
     return groups[0] if is_labels else groups
 

@@ -1,10 +1,9 @@
-"""Hierarchical clustering: one update, one matrix, a whole tree, a split, and reading a dendrogram."""
+"""Hierarchical clustering: one update, one matrix, a whole tree and a split."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,15 +15,14 @@ from clusterlab.algorithms.hierarchical.divisive import Divisive, SplitStep, spl
 from clusterlab.algorithms.hierarchical.merge_step import RULES
 from clusterlab.core.distances import Distances
 from clusterlab.core.observations import Floats, Ints
-from clusterlab.core.tree import MergeTree
-from clusterlab.core.working import Code, Sentence, Table, formula, say
+from clusterlab.core.working import Sentence, formula, say
 from clusterlab.practice.dice import Dice, apart, clear_minimum, require
 from clusterlab.practice.generated import kind, posed
 from clusterlab.practice.keys import Choice, Matrix, Numbers, Partition
 from clusterlab.practice.problem import Problem, Slip, in_full, numbered, to_two_decimals
 from clusterlab.practice.problems.any_model import data_of, in_words
 
-NAMES = list("ABCDEF")
+NAMES = list("ABCDE")
 UPDATES = {  # what each linkage does to the two old distances
     "single": "keeps the smaller distance",
     "complete": "keeps the larger distance",
@@ -120,7 +118,7 @@ def _without_ties(model: Agglomerative, margin: float = 0.05) -> Agglomerative:
 
 def _tree_of_a_matrix(dice: Dice, linkage: str) -> Problem:
     D = _matrix(dice)
-    model = Agglomerative(2, linkage=linkage).fit(Distances(D, NAMES[:5]))
+    model = Agglomerative(2, linkage=linkage).fit(Distances(D, NAMES))
     return replace(whole_tree(_without_ties(model) if linkage == "average" else model), given={"D": D})
 
 
@@ -149,7 +147,7 @@ def average_tree(dice: Dice) -> Problem:
 def ward_tree(dice: Dice) -> Problem:
     x = np.sort(dice.sample(range(1, 19), 5))
     require(len(set(np.diff(x))) == 4)
-    model = Agglomerative(2, linkage="ward", ward_scale="sse").fit(pd.DataFrame({"x": x}, index=NAMES[:5]))
+    model = Agglomerative(2, linkage="ward", ward_scale="sse").fit(pd.DataFrame({"x": x}, index=NAMES))
     return replace(whole_tree(_without_ties(model)), given={"x": x})
 
 
@@ -162,16 +160,16 @@ def ward_tree(dice: Dice) -> Problem:
 )
 def next_matrix(dice: Dice) -> Problem:
     D, (linkage, other) = _matrix(dice), dice.shuffled(["single", "complete"])
-    d = Distances(D, NAMES[:5])
+    d = Distances(D, NAMES)
     step, *wrong = (Agglomerative(linkage=name).fit(d).steps_[0] for name in (linkage, other, "average"))
     pair = [NAMES[int(group[1:]) - 1] for group in step.pair]
-    names = ["".join(pair), *(name for name in NAMES[:5] if name not in pair)]
+    names = ["".join(pair), *(name for name in NAMES if name not in pair)]
     ask = (
         "Make one merge by {linkage} linkage. Write the next matrix with the new cluster first, then the rest in order."
     )
     return Problem(
         [say(ask, linkage=linkage), in_full(d.frame(), lower=True)],
-        {"the pair": Choice(pair, NAMES[:5]), "the matrix": Matrix(pd.DataFrame(step.after.to_numpy(), names, names))},
+        {"the pair": Choice(pair, NAMES), "the matrix": Matrix(pd.DataFrame(step.after.to_numpy(), names, names))},
         lambda: [step],
         [
             ([pair, theirs.after.to_numpy()], _wrong_linkage(name, linkage))
@@ -265,76 +263,23 @@ SPLINTER = (
 
 @kind(3, "A divisive split", 8, SPLINTER)
 def divisive_split(dice: Dice) -> Problem:
-    D, names = _matrix(dice), NAMES[:5]
+    D = _matrix(dice)
     for left, (_, a, b) in enumerate(splinter(D.astype(float))):
         gains = (a - b)[~np.isnan(a)]
         require(clear_minimum(-gains) and (left == 0 or apart(gains.max(), 0)))
-    step = SplitStep.of(1, D.astype(float), names)
-    first, last = step.splinter[0], names[int(np.argmin(D.sum(axis=1) + np.arange(5) / 10))]
+    step = SplitStep.of(1, D.astype(float), NAMES)
+    first, last = step.splinter[0], NAMES[int(np.argmin(D.sum(axis=1) + np.arange(5) / 10))]
     ask = "Split these in two by the splinter-group method. Who leaves first, and what are the two clusters?"
     return Problem(
         [say(ask), in_full(step.distances, lower=True)],
-        {"the first to leave": Choice(first, names), "the clusters": Partition([step.splinter, step.rest], names)},
+        {"the first to leave": Choice(first, NAMES), "the clusters": Partition([step.splinter, step.rest], NAMES)},
         lambda: [step],
         [
             (
-                [first, [name == first for name in names]],
+                [first, [name == first for name in NAMES]],
                 "You stopped after one. See whether anyone gains by following.",
             ),
             ([last], "That one has the smallest mean distance to the others. The most remote member leaves."),
         ],
         {"D": D},
-    )
-
-
-def drawn(tree: MergeTree, names: list[str], scale: int = 4) -> str:
-    """A tree with whole heights in line-drawing characters, lying on its side over a ruler."""
-    top = int(tree.heights.max())
-    grid = np.full((2 * tree.n_leaves - 1, scale * top + 1), " ")
-    ends: dict[int, Any] = {int(leaf): (2 * place, -1) for place, leaf in enumerate(tree.leaves)}  # row and column
-    for merge, pair in enumerate(tree.children.tolist()):
-        (upper, _), (lower, _) = branches = sorted(ends[node] for node in pair)
-        column, middle = scale * int(tree.heights[merge]), (upper + lower) // 2
-        for row, start in branches:
-            grid[row, start + 1 : column] = "─"
-        grid[upper : lower + 1, column] = ["┐", *"│" * (lower - upper - 1), "┘"]
-        if merge < len(tree.children) - 1:
-            grid[middle, column] = "├"
-        ends[tree.n_leaves + merge] = middle, column
-    labels = [" " if row % 2 else names[tree.leaves[row // 2]] for row in range(len(grid))]
-    lines = [f"{label} {''.join(row)}" for label, row in zip(labels, grid, strict=True)]
-    ruler = ["  " + ("─" * (scale - 1)).join("┬" * (top + 1)), "  " + "".join(f"{h:<{scale}}" for h in range(top + 1))]
-    return "\n".join(line.rstrip() for line in [*lines, *ruler])
-
-
-@kind(
-    2,
-    "Reading a dendrogram",
-    3,
-    "A cut keeps the merges below it. Two leaves join where their branches first "
-    "meet, however near or far apart they are drawn.",
-)
-def dendrogram(dice: Dice) -> Problem:
-    order, gaps, heights = dice.shuffled(range(6)), dice.shuffled(range(5)), sorted(dice.sample(range(1, 11), 5))
-    pairs = [order[gap : gap + 2] for gap in gaps]
-    tree, kept, (i, j) = MergeTree.from_merges(pairs, heights), dice.integer(2, 3), sorted(dice.sample(range(6), 2))
-    cut, stages = heights[kept - 1] + 0.5, [tree.nodes_after(merges) for merges in range(1, 6)]
-    meeting = next(height for height, nodes in zip(heights, stages, strict=True) if nodes[i] == nodes[j])
-    first = next(height for height, nodes in zip(heights, stages, strict=True) if max(nodes[i], nodes[j]) >= 6)
-    labels = tree.cut(height=cut)
-    merges = {"height": heights, "cluster made": [[NAMES[m] for m in tree.members(6 + i)] for i in range(5)]}
-    ask = "Which clusters does a cut at height {cut:g} leave? At what height do {a} and {b} first share a cluster?"
-    return Problem(
-        [say(ask, cut=cut, a=NAMES[i], b=NAMES[j]), Code(drawn(tree, NAMES))],
-        {"the clusters": Partition(labels, NAMES), "the height": Numbers(meeting)},
-        lambda: [
-            Table(pd.DataFrame(merges, index=numbered(5, "merge ")), marked=[(heights.index(meeting), 0)]),
-            say("The cut keeps the first {kept} merges. The marked one is the first to hold both leaves.", kept=kept),
-        ],
-        [
-            ([labels, first], "That is where one of them first joins anything. Follow both branches until they meet."),
-            ([tree.cut(5 - kept)], "You kept one merge too many: it lies beyond the cut."),
-            ([tree.cut(7 - kept)], "You undid a merge that lies below the cut."),
-        ],
-        {"pairs": pairs, "heights": heights, "cut": cut, "leaves": (i, j)},
     )
