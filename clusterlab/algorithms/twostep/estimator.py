@@ -127,7 +127,10 @@ class TwoStep(Clusterer):
         saved = read(path)
         model, variables = cls(**saved.parameters), saved.solution.variables
         model.categorical = list(variables.categories) or None
-        model._check_parameters()
+        try:
+            model._check_parameters()
+        except ValueError as error:
+            raise ValueError(f"{path} is damaged: {error}") from None
         table = pd.DataFrame(columns=list(variables.names) if variables.named else range(len(variables.names)))
         model._solution, model._memory, model._replay = saved.solution, saved.memory, None
         model._profile, model._silhouette = saved.profile, saved.silhouette

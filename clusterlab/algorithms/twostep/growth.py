@@ -15,6 +15,7 @@ from clusterlab.core.observations import Floats, Ints
 MARGIN = 1 + 1e-6  # so that rounding cannot put the median pair itself over the threshold
 ROOMY = 0.75  # if setting noise aside leaves the tree no fuller than this, the threshold stays
 MOST_ASIDE = 0.1  # of the rows, however many of the entries are small
+MOST_REMEMBERED = 8_192  # of the entries set aside, the largest, in case later rows vindicate them
 BLOCK = 200_000  # numbers in the CFs of the rows that are prepared at once
 
 
@@ -93,10 +94,10 @@ class Growth:
         n = self.tree.entries[:, N]
         gap, sibling = np.full(len(n), np.inf), np.arange(len(n))
         sibling_gaps.sized(self.work)(self.tree, self.ruler, gap, sibling)
-        if not gap.any():
+        if not (apart := (gap > 0) & (gap < np.inf)).any():
             return 0.0, 0.0
         per_row = gap if self.ruler.euclidean else gap / np.minimum(n, n[sibling])
-        return float(np.median(gap[gap > 0])) * MARGIN, float(np.median(per_row[gap > 0])) * MARGIN
+        return float(np.median(gap[apart])) * MARGIN, float(np.median(per_row[apart])) * MARGIN
 
     def rebuild(self) -> Rebuild:
         """Make room: raise the threshold, and put the entries into a new tree. At least half of them stay.
@@ -104,16 +105,22 @@ class Growth:
         The log-likelihood distance between groups grows with their sizes. So large entries are allowed to join at a
         larger distance than T, which is kept on the scale of a single row, lest new groups find no way into the tree.
         """
-        before, largest, old, bar = len(self.tree.entries), self.set_aside(), self.threshold, 0.0
-        median = None
-        while (count := len(self.tree.entries)) > self.limit * (ROOMY if median is None else 1):
-            between_entries, per_row = self.median_gaps()
-            if median is None:
-                median, self.threshold = per_row, max(self.factor * old, per_row)
-            bar = max(2 * bar, self.threshold, between_entries, np.finfo(np.float32).tiny.item())
-            self.plant(self.tree.entries, bar, count - (self.limit + 1) // 2)
+        before, largest, old, bar, median = len(self.tree.entries), self.set_aside(), self.threshold, 0.0, None
+        since = self.read - max(self.rebuilds, default=0)
+        # If it was only a trickle of outliers that filled the tree, a larger threshold would just let them in.
+        if len(self.tree.entries) > ROOMY * self.limit or self.limit > 2 * MOST_ASIDE * since:
+            bar, median = self.median_gaps()
+            self.threshold = max(self.factor * old, median)
+            bar = self.shrink(max(bar, self.threshold))
         sifting = self.take_back(largest)
         return Rebuild(before, len(self.tree.entries), old, median, self.threshold, bar, sifting)
+
+    def shrink(self, bar: float) -> float:
+        """Replant the entries, which join within `bar`, and raise that until they fit. Returns the last bar."""
+        self.plant(self.tree.entries, bar, len(self.tree.entries) - (self.limit + 1) // 2)
+        if len(self.tree.entries) <= self.limit:
+            return bar
+        return self.shrink(max(2 * bar, self.median_gaps()[0]))
 
     def set_aside(self) -> int:
         """Judge all the entries afresh, and keep the small ones out of the tree. Returns the largest one's size."""
@@ -133,9 +140,13 @@ class Growth:
         if not self.noise:
             return None
         aside = self.aside
-        self.aside = left = aside[self.insert(aside, self.threshold, self.limit, grow=False) == LEFT_OUT]
+        left = aside[self.insert(aside, self.threshold, self.limit, grow=False) == LEFT_OUT]
+        self.aside = left[np.sort(np.argsort(-left[:, N], kind="stable")[:MOST_REMEMBERED])]
         return Sifting(largest, len(aside), int(aside[:, N].sum()), len(left), int(left[:, N].sum()))
 
     def finish(self) -> Sifting | None:
         """Look for noise once more, at the end of the pass."""
-        return self.take_back(self.set_aside())
+        largest = self.set_aside()
+        if len(self.tree.entries) > self.limit:  # some that were aside are no longer suspects
+            self.shrink(self.threshold)
+        return self.take_back(largest)

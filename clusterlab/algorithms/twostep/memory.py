@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
 
@@ -19,9 +19,8 @@ from clusterlab.core.threads import pieces
 
 IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
 FEWEST_ENTRIES = 10  # that a tree has room for when noise handling shrinks it
-MOST_REMEMBERED = 8_192  # entries that were set aside, kept in case later chunks vindicate them
 PIECE = 4_096  # rows that are surveyed at once, few enough to stay in the processor's cache
-WILD = 10  # standard deviations, beyond which an entry that was set aside has no say in S²
+WILD = 5  # standard deviations, beyond which an entry that was set aside has no say in S²
 PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
 
 
@@ -110,20 +109,15 @@ def one_pass(
     limit = min(limit, len(order) + len(entries) + len(aside))
     start = Growth(Ruler(w, euclidean), limit, noise, work, Tree.empty(0, 0), rescored(aside, w))
     start.plant(rescored(entries, w))
+    if len(entries) > limit:
+        start.shrink(0.0)
     growth, fates = start.copy(), []
     for _, stop in chunks(len(order), "Growing the tree", first=1024):
         fates += growth.advance(lambda a, b: variables.summaries(rows[order[a:b]]), stop)
     sifting = growth.finish()
     memory = Memory(variables, total, low, high, growth.tree.entries.copy(), growth.aside, distinct)
     record = Pass(start, order, np.concatenate(fates).astype(np.int8), growth.rebuilds, sifting)
-    return _trimmed(memory), record
-
-
-def _trimmed(memory: Memory) -> Memory:
-    """Forget all but the largest of the entries that were set aside, so that memory stays bounded."""
-    return replace(
-        memory, aside=memory.aside[np.sort(np.argsort(-memory.aside[:, N], kind="stable")[:MOST_REMEMBERED])]
-    )
+    return memory, record
 
 
 def _distinct(rows: Rows) -> int:

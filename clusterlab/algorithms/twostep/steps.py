@@ -60,16 +60,22 @@ class SubclusterMergeStep(Step):
         nodes = merges.in_order([*pair, *[node for node in live if node not in pair][: SHOWN - 2]])
         cf = np.array([self.replay.group(node) for node in nodes])
         d = np.abs([distance(cf, one, self.replay.solution.ruler) for one in cf])
-        labels = [
-            say("{group} (n = {n:,})", group=group_name(node), n=int(n))
-            for node, n in zip(nodes, cf[:, N], strict=True)
-        ]
+        labels = [self._label(node, int(n)) for node, n in zip(nodes, cf[:, N], strict=True)]
         template = "Distances among {shown} of the {live:,} groups" if len(nodes) < len(live) else "Distances"
         cell = [(nodes.index(pair[0]), nodes.index(pair[1]))] if marked else []
         frame = pd.DataFrame(d, labels, list(map(group_name, nodes)))
         return triangle(
             frame, say(template, shown=len(nodes), live=len(live)), cell, decimals=3 if d.max() < 100 else 1
         )
+
+    def _label(self, node: int, n: int) -> Sentence:
+        """A group with its members' names, if it is small and every row became an entry of its own."""
+        record, merges = self.replay.record, self.replay.merges
+        untouched = not (record.rebuilds or record.sifting or len(record.start.tree.entries))
+        if n > 3 or not untouched or merges.n_leaves != len(record.order):
+            return say("{group} (n = {n:,})", group=group_name(node), n=n)
+        members = [self.replay.name(row) for row in record.order[merges.members(node)]]
+        return say("{group} {members}", group=group_name(node), members=members)
 
     def _xi(self, node: int) -> Sentence:
         cf, w, name = self.replay.group(node), self.replay.solution.ruler.w, group_name(node)

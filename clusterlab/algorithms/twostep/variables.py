@@ -121,7 +121,11 @@ class Variables:
         rows, categories = Rows(self._numbers(table[self.continuous]), codes), dict(self.categories)
         for c, (name, (own, texts)) in enumerate(zip(self.categories, found, strict=True)):
             if learn:
-                categories[name] = tuple(dict.fromkeys([*categories[name], *texts[pd.unique(own[rows.complete])]]))
+                categories[name] = tuple(
+                    dict.fromkeys(
+                        [*categories[name], *texts[np.bincount(own[rows.complete], minlength=len(texts)) > 0]]
+                    )
+                )
             known = pd.Index(categories[name], dtype=object).get_indexer(texts)
             codes[:, c] = np.append(np.where(known < 0, UNSEEN, known), MISSING)[own]
         if sum(map(len, categories.values())) > MAX_CATEGORIES:
@@ -135,7 +139,7 @@ class Variables:
     def _texts(self, name: str, column: pd.Series) -> tuple[Ints, Any]:
         """A column as codes into its own distinct values, and the text of those."""
         try:
-            own, distinct = pd.factorize(column)
+            own, distinct = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
         except TypeError:
             raise ValueError(f"The column {name!r} holds lists or the like. Give each cell one value.") from None
         aliases = self.aliases.get(name, {})

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator
 
 from clusterlab.algorithms.twostep.estimator import TwoStep
 from clusterlab.core.checks import one_of, whole_number
@@ -22,7 +21,7 @@ MAX_CATEGORIES = 12  # that a chart shows; the rarest others are added together
 
 def _checked(model: Any) -> TwoStep:
     if not isinstance(model, TwoStep):
-        raise ValueError(f"This figure is of a fitted TwoStep model, not of a {type(model).__name__}.")
+        raise ValueError(f"This figure needs a fitted TwoStep model, and was given: {type(model).__name__}.")
     return model
 
 
@@ -44,7 +43,7 @@ def criterion_curve(model: TwoStep, *, ax: Axes | None = None) -> Axes:
         ax.axvline(k, color=colour(1), linestyle="--", linewidth=1.2)
         ax.set(xlabel="number of clusters, k", ylabel=f"{name} (line)")
         ax.set_title(f"k = {k}; {name} is lowest at {criterion.idxmin()}")
-        ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        ax.set_xticks(table.index[:: 1 + len(table) // 10])
         ax.locator_params("y", nbins=5)
         right, tallest = ax.twinx(), 1.2 * ratios[np.isfinite(ratios)].to_numpy().max(initial=1)
         fills = [to_rgba(colour(1), 0.6) if j == k else FAINT for j in ratios.index]
