@@ -58,6 +58,7 @@ def test_the_bounds_alone_give_the_same_labels(seed, monkeypatch):
     """With no help from neighbours and with tiny balls, every link has to get past every bound."""
     monkeypatch.setattr(components, "NEIGHBOURS", 0)
     monkeypatch.setattr(components, "BALL_SIZE", 12)
+    monkeypatch.setattr(bounds, "AT_ONCE", 0)
     X, q, p = random_case(seed)
     m = (1, 5, 20)[seed // 6 % 3]
     model = SVC(q, outlier_fraction=p, segment_points=m).fit(X)
@@ -77,9 +78,12 @@ def test_no_bound_contradicts_the_test(q):
     X = np.vstack([X, X + 1e-3])
     sphere, left, right = SVC(q).fit(X).solution_.sphere, np.arange(80), np.arange(80, 160)
     i, j = np.repeat(left, 80), np.tile(right, 80)
-    truth, still_open = adjacent(sphere, X[i], X[j], 20), np.ones((80, 80), dtype=bool)
-    bounds.strike_out(sphere, bounds.Ball.around(X, left), bounds.Ball.around(X, right), 20, still_open)
-    assert truth.any() and still_open.ravel()[truth].all() and not still_open.all()
+    truth, (by_balls, by_chart) = adjacent(sphere, X[i], X[j], 20), np.ones((2, 80, 80), dtype=bool)
+    A, B = bounds.Ball.around(X, left), bounds.Ball.around(X, right)
+    list(bounds.strike_out(sphere, A, B, 20, by_balls))
+    bounds.Chart(sphere, X, 20).strike_out(A, B, by_chart)
+    for still_open in (by_balls, by_chart):
+        assert truth.any() and still_open.ravel()[truth].all() and not still_open.all()
     inside = X[sphere.contains(X)]
     centres, squares = bounds.inner_balls(sphere, inside)
     for angle in range(7):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from clusterlab.algorithms.svc.segments import fractions
 from clusterlab.algorithms.svc.sphere import AT_ONCE, FAINTEST, Sphere, kernel, squared_gaps
 from clusterlab.core.observations import Floats, Ints
 
 MARGIN = 1e-9  # for rounding: a bound must clear the contour by this much, relatively
-NEGLIGIBLE = 1e-4  # the share of the contour's level that far vectors may hold and be counted as a lump
+NEGLIGIBLE = 1e-2  # the share of the contour's level that far vectors may hold and be counted as a lump
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +32,12 @@ class Ball:
         return cls(rows, centre, offsets, float(np.linalg.norm(offsets, axis=1).max()))
 
 
-def strike_out(sphere: Sphere, A: Ball, B: Ball, m: int, open_pairs: NDArray[np.bool_]) -> None:
+def strike_out(sphere: Sphere, A: Ball, B: Ball, m: int, open_pairs: NDArray[np.bool_]) -> Iterator[None]:
     """Clear the cells of `open_pairs` (A's rows by B's) whose segments certainly leave the sphere.
 
     At a fraction t of the way, every segment from A to B is in one ball. No term of f can exceed its value at the
     point of that ball which is nearest to its vector. If even those add up to too little, all the segments fail.
+    Otherwise go through the values of t, the most promising first, and yield after each.
     """
     t = fractions(m)
     centres, radii = A.centre + np.outer(t, B.centre - A.centre), A.radius + t * (B.radius - A.radius)
@@ -50,12 +51,14 @@ def strike_out(sphere: Sphere, A: Ball, B: Ball, m: int, open_pairs: NDArray[np.
     at_centres = np.exp(np.maximum(-(apart**2), FAINTEST)) @ sphere.weights
     for k in np.argsort(at_centres + limit * np.abs(t - 0.5) / 2):
         i, j = np.flatnonzero(open_pairs.any(axis=1)), np.flatnonzero(open_pairs.any(axis=0))
-        if np.count_nonzero(open_pairs) <= len(i) + len(j):  # so few are left that testing them costs less
-            return
+        if np.count_nonzero(open_pairs) <= len(i) + len(j) + AT_ONCE // len(sphere.vectors) // 2:
+            return  # so few are left that testing them costs less
         near = most[k] > limit * NEGLIGIBLE / len(sphere.vectors)
         local = Sphere(sphere.vectors[near] - centres[k], sphere.weights[near], sphere.q)
         sums = _sums_between(local, A.offsets[i], B.offsets[j], t[k])
-        open_pairs[np.ix_(i, j)] &= sums >= limit - most[k, ~near].sum()
+        possible = sums >= limit - most[k, ~near].sum()
+        open_pairs[i] &= possible.take(np.searchsorted(j, np.arange(len(B.rows))), axis=1, mode="clip")
+        yield
 
 
 def _sums_between(sphere: Sphere, a: Floats, b: Floats, t: float) -> Floats:
@@ -67,17 +70,46 @@ def _sums_between(sphere: Sphere, a: Floats, b: Floats, t: float) -> Floats:
     stretch = squared_gaps(a, b, t * (1 - t) * sphere.q)
     r = max(1.0, stretch.max() / (-0.95 * FAINTEST))
     from_a, from_b = kernel(a, sphere.vectors, (1 - t) * sphere.q / r), kernel(b, sphere.vectors, t * sphere.q / r)
-    sums = (from_a * sphere.weights ** (1 / r)) @ from_b.T * np.exp(stretch / r)
+    from_a *= sphere.weights ** (1 / r)
+    sums = from_a @ from_b.T
+    sums *= np.exp(stretch if r == 1 else stretch / r, out=stretch)
     return sums if r == 1 else np.minimum(sums * (1 + MARGIN), 1) ** r
 
 
-def stay_in_reach(sphere: Sphere, vectors: KDTree, a: Floats, b: Floats, m: int) -> Ints:
-    """The segments that never stray far from all the vectors. The β add up to 1, so f(x) ≤ K(x, nearest vector)."""
-    reach, kept = np.sqrt((MARGIN - np.log(sphere.floor)) / sphere.q), np.arange(len(a))
-    for t in fractions(m)[np.argsort(np.arange(m) * 0.618 % 1)]:
-        nearest, _ = vectors.query(a[kept] + t * (b[kept] - a[kept]), distance_upper_bound=reach)
-        kept = kept[np.isfinite(nearest)]
-    return kept
+class Chart:
+    """For one or two variables: a grid that marks where the contour may be, so that a test point costs one look-up.
+
+    The test point (1 − t)a + tb is placed by adding the whole cells in (1 − t)a and in tb, so it may be anywhere in a
+    square two cells wide. As for a ball, each term of f is given the most that it reaches in that square.
+    """
+
+    def __init__(self, sphere: Sphere, x: Floats, m: int) -> None:
+        low, extent = x.min(axis=0), float(np.ptp(x, axis=0).max()) or 1.0
+        cells = int(np.clip(20 * extent * np.sqrt(sphere.q), 64, np.clip(len(x), 64, 1_500)))
+        size, factors = extent / cells, [np.ones((1, len(sphere.vectors)))]
+        for values, span in zip((sphere.vectors - low).T, np.ptp(x, axis=0), strict=True):
+            middles = np.arange(1, span / size + 3) * size
+            clear = np.maximum(np.abs(middles[:, None] - values) - 1.001 * size, 0)
+            factors.append(np.exp(np.maximum(-sphere.q * clear**2, FAINTEST)))
+        most = (factors[-2] * sphere.weights) @ factors[-1].T  # the kernel is a product of one factor for each axis
+        self.possible = (most >= sphere.floor * (1 - MARGIN)).ravel()
+        whole = (fractions(m)[:, None, None] * ((x - low).T / size)).astype(np.int64)
+        self.parts = whole[:, -1] + (whole[:, 0] * most.shape[1] if x.shape[1] == 2 else 0)
+        self.order = (np.argsort(np.arange(m) * 0.618 % 1) + m // 2) % m  # the middle first, then scattered
+
+    def strike_out(self, A: Ball, B: Ball, open_pairs: NDArray[np.bool_]) -> None:
+        """Clear the cells of `open_pairs` whose segments have a test point where the contour cannot be."""
+        a, b = self.parts.take(A.rows, axis=1)[::-1], self.parts.take(B.rows, axis=1)
+        for k in self.order[:2]:
+            open_pairs &= self.possible.take(a[k, :, None] + b[k])
+        i, j = np.divmod(np.flatnonzero(open_pairs), len(B.rows))
+        for k in self.order[2:]:
+            if not len(i):
+                break
+            kept = np.flatnonzero(self.possible.take(a[k].take(i) + b[k].take(j)))
+            i, j = i.take(kept), j.take(kept)
+        open_pairs[:] = False
+        open_pairs[i, j] = True
 
 
 def inner_balls(sphere: Sphere, x: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ Every length is measured against the distances between neighbours, so the choice
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ import pandas as pd
 
 from clusterlab.algorithms.svc.components import nearest_rows
 from clusterlab.algorithms.svc.solution import BOUNDED, SUPPORT, Settings, Solution
+from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints
 
 SAMPLE = 1_000  # rows that the choice looks at
@@ -22,6 +23,12 @@ STEPS = 22  # values of q on the way down, each 1/√2 of the one before
 CLEAN = 0.005  # the leak that is believed, for each step of √2 in q that the clusters last
 DOUBTFUL = 0.02  # the same, if nothing better is found
 THIN = 0.05  # the leak of a thin cluster when it is cut in half
+
+
+def counting(total: int, task: str) -> Iterator[int]:
+    """range(total), with a progress bar if it is slow."""
+    for start, stop in chunks(total, task, first=1):
+        yield from range(start, stop)
 
 
 def speck_limit(n: int) -> int:
@@ -128,7 +135,7 @@ class Search:
 
     def look_between(self) -> None:
         """Noisy groups part only in a narrow range of q. Try closer values, above all where the first split comes."""
-        for step in range(8):
+        for step in counting(8, "Choosing q"):
             if self.at(step + 1).k <= 4:
                 for part in (0.25, 0.5, 0.75):
                     self.at(step + part)
@@ -143,7 +150,7 @@ def choose_q(x: Floats, settings: Settings) -> float:
     if len(x) == 1:
         return 1.0
     search = Search(x, settings)
-    for step in range(STEPS):
+    for step in counting(STEPS, "Choosing q"):
         if search.doubt(search.at(step)) <= CLEAN:
             return search.middle_of_plateau(step).q
     search.look_between()

@@ -5,18 +5,20 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
 
-from clusterlab.algorithms.svc.bounds import Ball, inner_balls, stay_in_reach, strike_out
+from clusterlab.algorithms.svc.bounds import Ball, Chart, inner_balls, strike_out
 from clusterlab.algorithms.svc.segments import adjacent, fractions
 from clusterlab.algorithms.svc.sphere import Sphere
 from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints
 
 NEIGHBOURS = 8
+PROBES = 16  # short pairs that are tested on the chance that one passes
 BALL_SIZE = 256
 TREE_VARIABLES = 8  # with more variables than this, a k-d tree is slower than trying every point
 
@@ -50,7 +52,8 @@ class Graph:
     def join_neighbours(self) -> None:
         """Near pairs first. They pass most often, and leave only a few groups."""
         nearest = nearest_rows(self.x, self.x, NEIGHBOURS + 1)[1]
-        i, j = np.repeat(np.arange(len(self.x)), nearest.shape[1]), nearest.ravel()
+        n, rows = len(self.x), np.arange(len(self.x))[:, None]
+        i, j = np.divmod(pd.unique((np.minimum(rows, nearest) * n + np.maximum(rows, nearest))[:, 1:].ravel()), n)
         certain = self._within_inner_balls(i, j)
         self._connect(i[certain], j[certain])
         self._test(i, j)
@@ -63,22 +66,37 @@ class Graph:
         order = np.argsort(np.linalg.norm(centres[first] - centres[second], axis=1))
         for start, stop in chunks(len(order), "Testing segments", first=4):
             for k in order[start:stop]:
-                A, B = balls[first[k]], balls[second[k]]
-                open_pairs = self.group[A.rows, None] != self.group[B.rows]
-                open_pairs = np.triu(open_pairs) if A is B else open_pairs
-                if open_pairs.any():
-                    strike_out(self.sphere, A, B, self.m, open_pairs)
-                if open_pairs.any():
-                    i, j = np.nonzero(open_pairs)
-                    self._test(*self._in_reach(A.rows[i], B.rows[j]))
+                self._settle(balls[first[k]], balls[second[k]])
+
+    def _settle(self, A: Ball, B: Ball) -> None:
+        """Strike out what the bounds can, and test what is left."""
+        open_pairs = self.group[A.rows, None] != self.group[B.rows]
+        open_pairs = np.triu(open_pairs) if A is B else open_pairs
+        if self.x.shape[1] <= 2 and open_pairs.any():
+            self._chart.strike_out(A, B, open_pairs)
+        if np.count_nonzero(open_pairs) > BALL_SIZE:
+            for passes, _ in enumerate(strike_out(self.sphere, A, B, self.m, open_pairs)):
+                if passes in (1, 5) and np.count_nonzero(open_pairs) > BALL_SIZE:  # perhaps they are adjacent
+                    i, j = _rows_of(A, B, open_pairs)
+                    few = np.argsort(self._squared_lengths(i, j))[:PROBES]
+                    self._test(i[few], j[few])
+                    open_pairs &= self.group[A.rows, None] != self.group[B.rows]
+        if open_pairs.any():
+            self._test(*_rows_of(A, B, open_pairs))
+
+    def _squared_lengths(self, i: Ints, j: Ints) -> Floats:
+        along = self.x.take(i, axis=0) - self.x.take(j, axis=0)
+        return np.einsum("ij,ij->i", along, along)
 
     def _test(self, i: Ints, j: Ints) -> None:
         """Test pairs, short ones first, skipping those that earlier ones have connected."""
-        order = np.argsort(((self.x[i] - self.x[j]) ** 2).sum(axis=1), kind="stable")
-        i, j, extra = i[order], j[order], 16
+        order = np.argsort(self._squared_lengths(i, j), kind="stable")
+        i, j, extra = i[order], j[order], PROBES
         while (apart := self.group[i] != self.group[j]).any():
             i, j = i[apart], j[apart]
-            now = self._shortest_links(i, j) | (np.arange(len(i)) < extra)
+            now = np.arange(len(i)) < extra
+            if not now.all():
+                now |= self._shortest_links(i, j)
             passed = adjacent(self.sphere, self.x[i[now]], self.x[j[now]], self.m)
             self._connect(i[now][passed], j[now][passed])
             i, j, extra = i[~now], j[~now], extra * 8
@@ -100,23 +118,18 @@ class Graph:
     def _within_inner_balls(self, i: Ints, j: Ints) -> NDArray[np.bool_]:
         """Whether the inner balls of the two ends cover all of a segment's test points."""
         (centres, squares), t = inner_balls(self.sphere, self.x), fractions(self.m)
-        along = self.x[j] - self.x[i]
-        covered = np.zeros((len(i), self.m), dtype=bool)
+        ends = self.x.take(i, axis=0)
+        along = self.x.take(j, axis=0) - ends
+        covered = np.zeros((self.m, len(i)), dtype=bool)
         for end in (i, j):
-            start = self.x[i] - centres[end]
+            start = ends - centres.take(end, axis=0)
             a, b, c = (np.einsum("ij,ij->i", u, v) for u, v in ((along, along), (along, start), (start, start)))
-            covered |= np.column_stack([a, 2 * b, c - squares[end]]) @ np.vander(t, 3).T <= 0
-        return np.asarray(covered.all(axis=1))
+            covered |= np.vander(t, 3) @ np.array([a, 2 * b, c - squares[end]]) <= 0
+        return np.asarray(covered.all(axis=0))
 
     @cached_property
-    def _vectors(self) -> KDTree:
-        return KDTree(self.sphere.vectors)
-
-    def _in_reach(self, i: Ints, j: Ints) -> tuple[Ints, Ints]:
-        if len(i) < 4 * BALL_SIZE or self.x.shape[1] > TREE_VARIABLES:
-            return i, j
-        kept = stay_in_reach(self.sphere, self._vectors, self.x[i], self.x[j], self.m)
-        return i[kept], j[kept]
+    def _chart(self) -> Chart:
+        return Chart(self.sphere, self.x, self.m)
 
     def _balls(self) -> list[Ball]:
         """Each large group in balls of its own, and the small ones pooled. Halve a set across its longest side."""
@@ -130,3 +143,8 @@ class Graph:
                 side = np.ptp(self.x[rows], axis=0).argmax()
                 waiting += np.array_split(rows[np.argsort(self.x[rows, side])], 2)
         return balls
+
+
+def _rows_of(A: Ball, B: Ball, pairs: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    i, j = np.divmod(np.flatnonzero(pairs), len(B.rows))
+    return A.rows[i], B.rows[j]

@@ -40,7 +40,8 @@ def _shares_of_bound(points: Floats, copies: Floats, q: float, nu: float, rough:
     points, alpha, small = _in_kernel_widths(points, q), np.zeros(len(points)), len(points) <= MAX_POLISHED
     # Where the points are dense and even, many β do almost equally well and the solver would creep on for minutes.
     rounds = 20_000 if small or rough else max(100_000, 10 * len(points))
-    machine = OneClassSVM(gamma=1.0, nu=nu, tol=1e-4 if rough else 1e-9, max_iter=rounds, shrinking=False)
+    tolerance = 1e-4 if rough else min(1e-8, 1e-10 * nu * copies.sum())  # on sums of α, which add up to νn
+    machine = OneClassSVM(gamma=1.0, nu=nu, tol=tolerance, max_iter=rounds, shrinking=False)
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)  # the caller measures what error is left
         machine.fit(points, sample_weight=copies)

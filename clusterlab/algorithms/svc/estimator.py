@@ -9,13 +9,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clusterlab.algorithms.svc.choice import choose_q, crumbling_q, path_table, speck_limit
+from clusterlab.algorithms.svc.choice import choose_q, counting, crumbling_q, path_table, speck_limit
 from clusterlab.algorithms.svc.graph_steps import SegmentStep
 from clusterlab.algorithms.svc.solution import BOUNDED, INSIDE, SUPPORT, Settings, Solution
 from clusterlab.algorithms.svc.steps import all_steps
 from clusterlab.core.checks import one_of, real_number, whole_number, within_limit
 from clusterlab.core.estimator import Clusterer
-from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, observations
 from clusterlab.core.steps import Steps
 from clusterlab.core.working import Block, Sentence, say
@@ -133,8 +132,8 @@ class SupportVectorClustering(Clusterer):
         values = [_checked_q(value, x) for value in (self.q_range(25) if q is None else np.ravel(q).tolist())]
         if not values:
             raise ValueError("The path needs at least one value of q.")
-        pieces = (values[start:stop] for start, stop in chunks(len(values), "Following q", first=1))
-        return path_table(Solution.of(x, value, self.solution_.settings) for piece in pieces for value in piece)
+        settings = self.solution_.settings
+        return path_table(Solution.of(x, values[k], settings) for k in counting(len(values), "Following q"))
 
     def q_range(self, count: int) -> list[float]:
         """Values of q at even ratios, from 1/diameter², which gives a single cluster, to one that gives crumbs."""

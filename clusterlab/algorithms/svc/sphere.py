@@ -16,17 +16,20 @@ from scipy.spatial.distance import cdist
 from clusterlab.core.observations import Floats
 
 FAINTEST = -340.0  # the lowest exponent used: a product of two such kernels is still an ordinary float
-AT_ONCE = 40_000  # kernel values that fit in the processor's cache
+AT_ONCE = 80_000  # kernel values that fit in the processor's cache
 
 
 def squared_gaps(a: Floats, b: Floats, q: float) -> Floats:
     """q‖x − y‖² for each row x of a and y of b: by one matrix product, unless that would cancel away the digits."""
-    u, v = a - a[:1], b - a[:1]
-    uu, vv = q * np.einsum("ij,ij->i", u, u), q * np.einsum("ij,ij->i", v, v)
-    if a.shape[1] <= 3 or np.abs(uu).max(initial=0) > 1e4:
-        gaps = cdist(a, b, "sqeuclidean")
-        return np.multiply(gaps, q, out=gaps)
-    return np.column_stack([-2 * q * u, uu, np.ones(len(u))]) @ np.column_stack([v, np.ones(len(v)), vv]).T
+    if len(a) * b.size > 20_000:
+        u, v = np.ones((a.shape[1] + 2, len(a))), np.ones((b.shape[1] + 2, len(b)))
+        u[2:], v[2:] = a.T - a[:1].T, b.T - a[:1].T
+        u[0], v[1] = q * np.einsum("ij,ij->j", u[2:], u[2:]), q * np.einsum("ij,ij->j", v[2:], v[2:])
+        if np.abs(u[0]).max() < 1e4:
+            u[2:] *= -2 * q
+            return u.T @ v
+    gaps = cdist(a, b, "sqeuclidean")
+    return np.multiply(gaps, q, out=gaps)
 
 
 def kernel(a: Floats, b: Floats, q: float) -> Floats:

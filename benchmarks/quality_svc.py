@@ -1,0 +1,72 @@
+"""How often the chosen q finds simulated groups, beside the neighbour rule: `python -m benchmarks.quality_svc`.
+
+The seeds start at a million. The rule for q was developed on seeds under a thousand.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
+from sklearn.datasets import make_blobs, make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
+
+import clusterlab as cl
+from clusterlab.algorithms.svc.solution import Solution
+
+FIRST_SEED = 1_000_000
+
+
+def ratings(random_state: int) -> tuple[np.ndarray, np.ndarray]:
+    """50 rows of four marks, round four centres that are at least 45 apart."""
+    rng, truth = np.random.default_rng(random_state), np.arange(50) % 4
+    centres = rng.uniform(10, 90, (4, 4))
+    while pdist(centres).min() < 45:
+        centres = rng.uniform(10, 90, (4, 4))
+    return rng.normal(centres[truth], rng.uniform(4, 8)).round().clip(0, 100), truth
+
+
+def triangle(side: float) -> Callable[..., Any]:
+    return partial(make_blobs, 300, centers=side * np.array([[0, 0], [1, 0], [0.5, 0.87]]))
+
+
+STUDY = {  # a sampler, and how many samples
+    "moons, 300 points, noise 0.05": (partial(make_moons, 300, noise=0.05), 40),
+    "rings, 300 points, noise 0.05": (partial(make_circles, 300, noise=0.05, factor=0.5), 40),
+    "three blobs, 8 sd apart": (triangle(8), 40),
+    "ratings, 50 × 4": (ratings, 100),
+    "moons, 200 points, noise 0.1": (partial(make_moons, 200, noise=0.1), 50),
+    "moons, 400 points, noise 0.1": (partial(make_moons, 400, noise=0.1), 50),
+    "four blobs, 300 × 50": (partial(make_blobs, 300, 50, centers=4, cluster_std=4), 10),
+    "three blobs, 6 sd apart": (triangle(6), 20),
+    "three blobs, 5 sd apart": (triangle(5), 20),
+    "moons, 100 points, noise 0.05": (partial(make_moons, 100, noise=0.05), 20),
+    "moons, 200 points, noise 0.15": (partial(make_moons, 200, noise=0.15), 20),
+    "two spirals, 300 points": (partial(cl.datasets.shapes, "spirals", 300), 20),
+    "no groups: a uniform square, 200 points": (partial(cl.datasets.shapes, "uniform", 200), 20),
+}
+
+
+def successes(sample: Callable[..., Any], seed: int) -> list[bool]:
+    """Whether the ARI reaches 0.9, for our q and for the neighbour rule's, in a random unit."""
+    points, truth = sample(random_state=seed)
+    X = np.asarray(points) * 10 ** np.random.default_rng(seed).uniform(-6, 6)
+    model = cl.SupportVectorClustering().fit(X)
+    q = 0.5 / KDTree(X).query(X, [11])[0].mean() ** 2
+    by_rule = Solution.of(X, q, model.solution_.settings)
+    return [adjusted_rand_score(truth, labels) >= 0.9 for labels in (model.labels_, by_rule.labels)]
+
+
+def main() -> None:
+    print("| Simulated data | Samples | Chosen q | q = 1/(2r₁₀²) |\n|---|--:|--:|--:|")
+    for name, (sample, count) in STUDY.items():
+        ours, rule = np.mean([successes(sample, FIRST_SEED + k) for k in range(count)], axis=0)
+        print(f"| {name} | {count} | {ours:.0%} | {rule:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
