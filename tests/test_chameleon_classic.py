@@ -119,7 +119,8 @@ def test_each_merge_is_the_best_pair_of_a_literal_loop(score):
             clusters[step.name] = np.union1d(*map(clusters.pop, step.pair))
     rows = model.steps_[0].run.neighbours.rows
     assert groups(model.labels_) == sorted(sorted(rows[nodes] + 1) for nodes in clusters.values())
-    cut = sum(nx.cut_size(as_networkx(graph), c, weight="weight") / W[c].sum() for c in map(list, clusters.values()))
+    G = nx.from_numpy_array(W**2)
+    cut = sum(nx.cut_size(G, c, weight="weight") / nx.volume(G, c, "weight") for c in map(list, clusters.values()))
     assert min(model._cuts) == pytest.approx(cut)
 
 

@@ -21,9 +21,9 @@ from clusterlab.core.working import Block, Sentence, say
 MAX_ROWS, MAX_ROWS_WITHOUT_TREE, MAX_EDGES = 1_000_000, 200_000, 20_000_000
 PART_SHARE, LEAST_PART = 0.025, 10
 SMALL = 0.25  # of n/k, the mean size of a cluster
-# One unlucky cut can spoil a run, so the graph is cut in three ways. Each gives the least share of a side, and the
+# One unlucky cut can spoil a run, so the graph is cut in four ways. Each gives the least share of a side, and the
 # power of the shared neighbours by which an edge's weight is multiplied for the cut. The first is the paper's.
-TRIES = ((0.25, 0), (0.1, 1), (0.1, 2))
+TRIES = ((0.25, 0), (0.25, 2), (0.1, 1), (0.1, 2))
 
 
 class Chameleon(Clusterer):
@@ -122,7 +122,8 @@ class Chameleon(Clusterer):
         part = by_first_appearance(parts_after(graph, bisections))
         merger = Merger(graph, part, self.score, small)
         merges, refused = merger.run(k, self.threshold or 0)
-        cut, settings = graph.normalized_cut(merger.owner[part]), (largest, balance, small, self.score, self.threshold)
+        cut = replace(graph, w=graph.w**2).normalized_cut(merger.owner[part])  # squared, as closeness is in the score
+        settings = (largest, balance, small, self.score, self.threshold)
         return Run(data, neighbours, *settings, bisections, part, merges, refused, cut)
 
     def _steps(self) -> Steps[Any]:

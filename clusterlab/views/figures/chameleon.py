@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from clusterlab.algorithms.chameleon.modularity import ModularityChameleon
 from clusterlab.algorithms.chameleon.modularity_steps import EquivalenceStep, ModularityStep, Record, WeightStep
 from clusterlab.core.observations import Floats, Ints
 from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, plain_log_labels, short
-from clusterlab.views.figures.points import MAX_DRAWN, name_points, plane
+from clusterlab.views.figures.points import MAX_DRAWN, Plane, name_points, plane
 from clusterlab.views.registry import Choices, controls, draws
 
 __all__ = ["graph", "modularity"]
@@ -33,9 +34,9 @@ def _lines(ax: Axes, xy: Floats, edges: Graph, **style: Any) -> None:
     ax.plot(*np.stack([xy[i], xy[j], np.full((len(i), 2), np.nan)], axis=1).reshape(-1, 2).T, zorder=1, **style)
 
 
-def _nodes(ax: Axes, xy: Floats, hue: Ints, names: list[str], ringed: Any = None) -> None:
+def _nodes(ax: Axes, flat: Plane, hue: Ints, ringed: Any = None) -> None:
     """Points coloured by `hue`. The ringed ones stand out and, in a crowd, the rest fade."""
-    n, hues = len(xy), np.unique(hue, return_inverse=True)
+    xy, n, hues = flat.xy, len(hue), np.unique(hue, return_inverse=True)
     size, shown = float(np.clip(75 / np.sqrt(n), 1.5, 12)), slice(None, None, 1 + n // MAX_DRAWN)
     colours = to_rgba_array([colour(label) for label in hues[0]])[hues[1]]
     if ringed is not None and n > MAX_NAMED:
@@ -44,10 +45,11 @@ def _nodes(ax: Axes, xy: Floats, hue: Ints, names: list[str], ringed: Any = None
     if ringed is not None and ringed.sum() <= 2 * MAX_NAMED:
         ax.plot(*xy[ringed].T, "o", markersize=size, fillstyle="none", color=INK, markeredgewidth=size / 8, zorder=3)
     ax.margins(0.15 if n <= MAX_NAMED else 0.04)
-    ax.set_aspect("equal", "datalim")
+    ax.set_aspect("equal" if 0.1 < (np.ptp(xy[:, 0]) or 1) / (np.ptp(xy[:, 1]) or 1) < 10 else "auto", "datalim")
     ax.locator_params(nbins=4)
+    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1], **({} if flat.titles[1] else {"yticks": []}))
     if n <= MAX_NAMED:
-        name_points(ax, xy, names)
+        name_points(ax, xy, flat.names)
 
 
 def _lasting_hues(cluster: Ints, final: Ints) -> Ints:
@@ -58,14 +60,15 @@ def _lasting_hues(cluster: Ints, final: Ints) -> Ints:
 
 
 def _neighbour_graph(ax: Axes, run: Run, hue: Ints, ringed: Any = None, seam: Any = None) -> None:
-    """The graph without the edges between clusters, except those of `seam`, which are dark."""
+    """The graph. Edges between clusters are dotted or, in a crowd, left out; those of `seam` are dark."""
     flat, edges, rows = plane(run.data), run.neighbours.graph, run.neighbours.rows
     xy = flat.xy[rows]
     _lines(ax, xy, edges.keeping(~edges.crossing(hue)), color="#AAAAAA", linewidth=0.7 if edges.n > 40 else 1.5)
+    if edges.n <= MAX_NAMED:
+        _lines(ax, xy, edges.keeping(edges.crossing(hue)), color=GREY, linewidth=1, linestyle=":")
     if seam is not None:
         _lines(ax, xy, edges.keeping(seam), color=INK, linewidth=1.8)
-    _nodes(ax, xy, hue, run.names(slice(MAX_NAMED)), ringed)
-    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
+    _nodes(ax, replace(flat, xy=xy, names=run.names(slice(MAX_NAMED))), hue, ringed)
 
 
 def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> None:
@@ -79,18 +82,17 @@ def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> 
         ax.add_collection(LineCollection(list(np.stack([xy[i], xy[j]], 1)), colors=inks, linewidths=7 * w / w.max()))
         for (x, y), name in zip(xy, record.data.names, strict=True):
             side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
-            ax.text(1.22 * x, 1.27 * y, short(name, 10), ha=side, va="center")
+            ax.text(1.24 * x, 1.34 * y, short(name, 10), ha=side, va="center")
         ax.scatter(*xy.T, c=[colour(h) for h in hue], s=260, zorder=3)
         if ringed is not None:
             ax.plot(*xy[ringed].T, "o", markersize=18, fillstyle="none", color=INK, markeredgewidth=2, zorder=4)
-        ax.set(xlim=(-1.7, 1.7), ylim=(-1.45, 1.45), aspect="equal")
+        ax.set(xlim=(-1.7, 1.7), ylim=(-1.5, 1.5), aspect="equal")
         ax.set_axis_off()
         return
     flat, rows = plane(record.data), np.arange(0, n, 1 + n // LINKED_ROWS)
     nearest = np.argpartition(-record.weights(rows), STRONGEST, axis=1)[:, :STRONGEST].ravel()
     _lines(ax, flat.xy, Graph(n, rows.repeat(STRONGEST), nearest, np.ones(len(nearest))), color=FAINT, linewidth=0.8)
-    _nodes(ax, flat.xy, hue, flat.names, ringed)
-    ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
+    _nodes(ax, flat, hue, ringed)
 
 
 def _curve(ax: Axes, Q: Floats, reached: int, marked: int) -> None:
@@ -203,4 +205,4 @@ def _classic_controls(model: Chameleon) -> Choices:
     if model.threshold:
         stop = {"threshold": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]}
     sizes = [None, *(size for size in (5, 10, 20, 50, 100, 300) if size < len(model.labels_))]
-    return {**stop, "n_neighbors": [2, 3, 5, 10, 20, 40], "part_size": sizes, "score": ["2019", "1999"]}
+    return {**stop, "n_neighbors": [2, 3, 5, 10, 20, 40, 80], "part_size": sizes, "score": ["2019", "1999"]}

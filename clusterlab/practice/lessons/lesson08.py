@@ -1,0 +1,100 @@
+"""Keys for lesson 08, the two Chameleons."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from clusterlab.algorithms.chameleon.complete_graph import (
+    edge_weights,
+    merge_shares,
+    merges_to_keep,
+    modularity_path,
+    structural_equivalence,
+)
+from clusterlab.algorithms.chameleon.merging import Cluster, Edges, score_1999
+from clusterlab.algorithms.chameleon.modularity import ModularityChameleon
+from clusterlab.core.observations import Floats
+from clusterlab.inputs.clicks import preference_vectors
+from clusterlab.practice.keys import Choice, Function, Key, Numbers
+
+FOUR = squareform([0.8, 0.2, 0.1, 0.3, 0.1, 0.5])  # the weights between shoppers A, B, C and D
+
+
+def _path(W: Floats, pairs: Any, resolution: float = 1) -> Floats:
+    return modularity_path(W.sum(axis=1), merge_shares(W.copy(), np.array(pairs)), resolution)
+
+
+def exercise_1() -> Key:
+    shelves = ["seed", "seed", "feed", "seed", "tools", "feed", "seed"]
+    actions = ["view", "view", "favourite", "cart", "view", "buy", "buy"]
+
+    def vector(actions: list[str]) -> Any:
+        return preference_vectors({"customer": "Li", "category": shelves, "behaviour": actions}).to_numpy()[0]
+
+    slips = [(vector(["view"] * 7), "You counted the actions. Each has a score of its own.")]
+    return Numbers(vector(actions), labels=["seed", "feed", "tools"], slips=slips)
+
+
+def exercise_2() -> Key:
+    def scored(size_a: int, size_b: int) -> tuple[float, float, float]:
+        return score_1999(Cluster(size_a, Edges(4, 8)), Cluster(size_b, Edges(4, 4)), Edges(3, 3))
+
+    RI, RC, score = scored(30, 10)
+    slips = [
+        ([RI / 2, RC, score / 2], "Divide by the mean of the two inner cuts, not by their sum."),
+        (scored(1, 1), "Weight the two inner means by the sizes of their clusters."),
+        ([RI, RC, RI * RC], "Square the closeness."),
+    ]
+    return Numbers([RI, RC, score], labels=["RI", "RC", "the score"], slips=slips)
+
+
+def exercise_3() -> Key:
+    S = structural_equivalence(FOUR)[1]
+    slips = [(pdist(FOUR)[1], "Leave out the columns of A and C themselves."), (S**2, "Take the root.")]
+    return Numbers(S, slips=slips)
+
+
+def exercise_4() -> Key:
+    Q, inside = (_path(FOUR, [(0, 1), (2, 3)], resolution)[-1] for resolution in (1, 0))
+    slips = [
+        (inside, "That is the share of the weight inside. Now subtract the share that chance would put there."),
+        (Q - inside / 2, "2m counts every edge from both ends, so count the inside edges from both ends too."),
+        (Q - _path(FOUR, [(0, 1)])[0], "The sum for chance includes the terms with i = j."),
+    ]
+    return Numbers(Q, tolerance=0.005, slips=slips)
+
+
+def exercise_5() -> Key:
+    slips = [
+        ("a", "The edges from C to A and to B do weigh 0.5 together, and 2m is 4."),
+        ("c", "The formula is right, and so is the arithmetic. One of the numbers put into it is not."),
+        ("d", "The decision is indeed wrong, but it follows from the line before."),
+    ]
+    return Choice("b", "abcd", slips=slips)
+
+
+def exercise_6() -> Key:
+    Q = np.array([-0.13, -0.06, 0.02, 0.09, 0.08, 0.17, 0.21, 0])
+    k = np.array([len(Q) - merges_to_keep(Q, stop) for stop in ("first_drop", "maximum")])
+    slips = [(k - [1, 0], "The merge that lowers Q is turned down, so keep the partition before it.")]
+    return Numbers(k, labels=["first_drop", "maximum"], slips=slips)
+
+
+def exercise_7() -> Key:
+    def case(X: Floats) -> tuple[Floats, list[list[int]]]:
+        return squareform(edge_weights(pdist(X), 1)), ModularityChameleon(c=1).fit(X)._record.pairs.tolist()
+
+    def key(right: Floats) -> Key:
+        return Numbers(right, tolerance=1e-6, labels=["the start", *(f"merge {i}" for i in range(1, len(right)))])
+
+    rng = np.random.default_rng(8)
+    cases = [(FOUR, [[0, 1], [2, 3], [0, 2]]), *(case(rng.normal(size=(n, 2))) for n in (6, 9))]
+    slips = [
+        (lambda W, pairs: _path(W, pairs) - _path(W, pairs)[0], "Q does not start at 0: chance has the terms i = j."),
+        (lambda W, pairs: _path(W, pairs, 0), "Subtract the weight that chance would put inside."),
+        (lambda W, pairs: (_path(W, pairs) + _path(W, pairs)[0]) / 2, "ΔQ has a factor of 2."),
+    ]
+    return Function(_path, cases, key, slips=slips)
