@@ -206,7 +206,7 @@ def test_labels_stand_beside_the_original_rows_and_text_stays_text(odd):
 
 def test_labels_follow_their_rows_past_totals_gaps_and_equal_names(tmp_path):
     (tmp_path / "a.csv").write_text("name,x\nTotal,99\nAnn,1\n\nBo,NA\nAnn,20\nCy,2\nDi,21\n")
-    table = cl.analyse(tmp_path / "a.csv", gaps="drop").labelled().fillna("")
+    table = cl.analyse(tmp_path / "a.csv", gaps="drop").labelled().astype(object).fillna("")
     assert table.to_numpy().tolist() == [
         ["Ann", 1, "C1"],
         ["Bo", "", ""],
