@@ -74,7 +74,8 @@ def _balls(ax: Axes, run: Run, centres: Floats, labels: Any, radius: float, fill
         outline *= radius / np.linalg.norm(outline, ord=p, axis=1, keepdims=True)
     edges = [colour(j) for j in labels]
     style: dict[str, Any] = {"edgecolors": edges, "facecolors": [to_rgba(edge, fill) for edge in edges], "zorder": 1}
-    ax.add_collection(PolyCollection(centres[:, None] + outline, linestyles=line, **style), autolim=False)
+    style |= {"linestyles": line} if line else {"linewidths": 0}
+    ax.add_collection(PolyCollection(centres[:, None] + outline, **style), autolim=False)
 
 
 def _reach(ax: Axes, run: Run, flat: Plane, labels: Ints, means: Floats) -> None:
@@ -84,7 +85,7 @@ def _reach(ax: Axes, run: Run, flat: Plane, labels: Ints, means: Floats) -> None
         if run.high > run.low:
             _balls(ax, run, means, range(len(means)), run.high, 0, "--")
     elif run.ruler.linkage == NEAREST:
-        _balls(ax, run, flat.xy[labels != UNPLACED], labels[labels != UNPLACED], run.low, 0.05, "none")
+        _balls(ax, run, flat.xy[labels != UNPLACED], labels[labels != UNPLACED], run.low, 0.06, None)
 
 
 def _means(ax: Axes, means: Floats) -> None:
