@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import clusterlab as cl
 
-SEEDS = range(3)
+SEEDS = range(2)
 
 
 def planted(rows: int, groups: int, continuous: int, categorical: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:

@@ -35,7 +35,7 @@ def cases() -> Iterator[Case]:
     yield against_birch(X, 2.1, "200,000 × 8", target=5)
     yield against_birch(X[X[:, 0].argsort()], 2.1, "200,000 × 8, sorted")
     yield against_birch(X[:2_000].repeat(50, axis=0), 2.1, "100,000 × 8, each row 50 times")
-    yield against_birch(blobs(100_000, 2, seed=3), 0.25, "100,000 × 2")
+    yield against_birch(planted(100_000, 8, 2, 0, seed=3)[0], 0.35, "100,000 × 2")
     yield against_birch(blobs(50_000, 50), 6.8, "50,000 × 50")
     yield against_birch(X[:1_000], 0.5, "1,000 × 8")
     yield Case("TwoStep with noise handling, 200,000 × 8", partial(cl.TwoStep(noise=0.25).fit, X))

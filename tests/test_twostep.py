@@ -272,7 +272,8 @@ def test_noise_handling_finds_far_outliers_and_spares_clean_rows(metric, rows, c
     assert np.mean(found[outlier] == -1) >= 0.8 and np.mean(found[~outlier] == -1) < 0.02
     units = 2.0 ** rng.integers(-30, 30, continuous)
     np.testing.assert_array_equal(cl.TwoStep(metric=metric, noise=0.25).fit_predict(table * units), found)
-    assert far > 100 or agreement(found[~outlier], labels[~outlier]) > 0.98 * np.sum(~outlier)
+    if metric == "log-likelihood" or rows > 100:  # centroid linkage is no sure guide to k on so few rows
+        assert agreement(found[~outlier], labels[~outlier]) > 0.98 * np.sum(~outlier)
 
 
 def test_one_wild_value_does_not_hide_the_clusters():

@@ -167,6 +167,8 @@ class TwoStep(Clusterer):
 
     def _learn(self, data: MixedTable, old: Memory | None, whole: bool) -> Self:
         self._check_parameters()
+        if not len(data):
+            raise ValueError("A loaded model has no rows to fit again. Call fit(table).")
         variables, rows = self._read(data, old)
         if whole and self.n_clusters is not None:
             cluster_count(self.n_clusters, len(rows.complete))

@@ -18,7 +18,6 @@ from clusterlab.core.observations import LARGEST, Floats, Ints
 from clusterlab.core.threads import pieces
 
 IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
-FEWEST_ENTRIES = 10  # that a tree has room for when noise handling shrinks it
 PIECE = 4_096  # rows that are surveyed at once, few enough to stay in the processor's cache
 WILD = 5  # standard deviations, beyond which an entry that was set aside has no say in S²
 PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
@@ -102,7 +101,8 @@ def one_pass(
     for v in np.flatnonzero((high > low) & (high - low < 1 / LARGEST))[:1]:
         raise ValueError(f"The values of {variables.continuous[v]!r} differ too little to square. Change their unit.")
     if noise:  # a small entry stands out only where the others hold several rows each
-        limit = min(limit, max(distinct // 10, FEWEST_ENTRIES, 2 * k))
+        enough = min(24, max(8, distinct // 3))  # but a small table still needs enough entries to choose k among
+        limit = min(limit, max(distinct // 10, enough, 3 * k))
     else:
         entries, aside = np.vstack([entries, aside]), none
     w, work = inverse_variances(total, p), _work(len(order), len(entries), limit, variables.width)

@@ -144,7 +144,8 @@ def _from_spss(root: Element, model: Element) -> Saved:
         _one(model, "ModelStats") if order else model, variables, "minimum", "maximum", "standardDeviation"
     )
     _require((sd > 0) & (slope > 0), "a variable has no spread")
-    w, stacks = slope**2 if _is_euclidean(model) or lines else sd**-2, []
+    as_they_are = np.isin(variables.continuous, listed) & (not _is_euclidean(model))  # SPSS's "assumed standardized"
+    w, stacks = np.where(as_they_are, sd**-2, slope**2), []
     for cluster in model.iterfind("Cluster"):
         z, variances = (
             _numbers(_one(cluster, path), len(w))[order] if order else w

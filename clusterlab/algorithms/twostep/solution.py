@@ -105,7 +105,7 @@ class Solution:
         return has @ ranges + (rows.codes >= 0) @ np.log([len(known) for known in self.variables.categories.values()])
 
     def _nearest(self, rows: Rows) -> Ints:
-        d = self.distances(rows).astype(np.float32)  # as in the tree, ties are not left to rounding
+        d = np.minimum(self.distances(rows), 1e38).astype(np.float32)  # as in the tree, rounding must break no tie
         nearest = d.argmin(axis=0)
         if self.has_noise:
             nearest[d.min(axis=0) > self.cut_offs(rows, nearest) * (1 + 1e-6)] = NOISE

@@ -140,7 +140,7 @@ class ChoiceStep(Step):
             template = "A second cluster raises {name} by {change:.1f}, so the data shows no clusters."
             return say(template, name=name, change=table["change"][2])
         if ceiling == len(table):
-            template = "<b>Stage one.</b> No fall in {name} is under {small} of the first, so k is at most {ceiling}."
+            template = "<b>Stage one.</b> No fall in {name} is under {small:g} of the first, so k is at most {ceiling}."
             return say(template, name=name, small=SMALL_CHANGE, ceiling=ceiling)
         template = (
             "<b>Stage one.</b> From {ceiling} to {next} clusters, the ratio of changes is {ratio:.3f}, the first under "
