@@ -216,9 +216,11 @@ def test_the_chosen_q_parts_most_noisy_moons():
         ([0, 1, 10, 11], [0, 0, 1, 1]),
         ([0.1, 0.12, 0.5, 0.52, 0.9, 0.92], [0, 0, 1, 1, 2, 2]),
         ([1] * 9 + [2] * 9 + [5] * 9, [0] * 9 + [1] * 9 + [2] * 9),
+        (np.arange(20), [0] * 20),
+        (np.random.default_rng(0).integers(1, 6, (300, 2)), [0] * 300),
     ],
 )
-def test_the_chosen_q_on_tiny_tables(X, expected):
+def test_the_chosen_q_on_tiny_even_and_repetitive_tables(X, expected):
     assert SVC().fit_predict(X).tolist() == expected
 
 

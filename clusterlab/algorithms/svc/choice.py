@@ -55,6 +55,15 @@ def crumbling_q(x: Floats) -> float:
     return float(8 * max(first / last, 0.1) / last**2)
 
 
+def near_neighbours(x: Floats) -> Ints:
+    """Each row's near neighbours. Its own repeats would hide every cut, so they count only if there is little else."""
+    _, rows, copy_of = np.unique(x, axis=0, return_index=True, return_inverse=True)
+    if len(rows) < 12:
+        rows = copy_of = np.arange(len(x))
+    count = max(neighbour_count(len(rows)), len(rows) // 40)
+    return rows[nearest_rows(x[rows], x[rows], count + 1)[1][copy_of.ravel(), 1:]]
+
+
 def leak(x: Floats, labels: Ints, neighbours: Ints) -> float:
     """The share of its points' near neighbours that a cluster has in other clusters, for the worst cluster.
 
@@ -87,6 +96,7 @@ class Trial:
     q: float
     labels: Ints
     leak: float
+    rough: bool
 
     @property
     def k(self) -> int:
@@ -106,20 +116,31 @@ class Search:
     def __init__(self, x: Floats, settings: Settings) -> None:
         self.x = x = x if len(x) <= SAMPLE else x[np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)]
         self.settings = replace(settings, smallest=speck_limit(len(x)), assign_outliers=True)
-        self.neighbours = nearest_rows(x, x, max(neighbour_count(len(x)), len(x) // 40) + 1)[1][:, 1:]
+        self.neighbours = near_neighbours(x)
         self.top = crumbling_q(x)
         self.trials: dict[float, Trial] = {}
 
     def at(self, step: float) -> Trial:
         """The trial at a step. It is solved roughly, and again with care if it looks promising."""
-        if step not in self.trials:
-            q = self.top / 2 ** (step / 2)
-            for rough in (True, False):
-                labels = Solution.of(self.x, q, self.settings, rough).labels
-                self.trials[step] = trial = Trial(q, labels, leak(self.x, labels, self.neighbours))
-                if self.doubt(trial) > DOUBTFUL:
-                    break
+        if step not in self.trials and self.doubt(self._attempt(step, rough=True)) <= DOUBTFUL:
+            self._attempt(step, rough=False)
         return self.trials[step]
+
+    def _attempt(self, step: float, rough: bool) -> Trial:
+        q = self.top / 2 ** (step / 2)
+        labels = Solution.of(self.x, q, self.settings, rough).labels
+        self.trials[step] = Trial(q, labels, leak(self.x, labels, self.neighbours), rough)
+        return self.trials[step]
+
+    def least_doubtful(self) -> Trial | None:
+        """The best trial so far, if it is good enough and stays so when it is solved with care."""
+        while True:
+            step, best = min(self.trials.items(), key=lambda item: self.doubt(item[1]))
+            if self.doubt(best) > DOUBTFUL:
+                return None
+            if not best.rough:
+                return best
+            self._attempt(step, rough=False)
 
     def doubt(self, trial: Trial) -> float:
         """The leak, over the number of whole steps that have the same clusters."""
@@ -147,15 +168,17 @@ class Search:
 
 def choose_q(x: Floats, settings: Settings) -> float:
     """The q to use when none is given. Where no clusters can be believed, it is one that gives a single cluster."""
-    if len(x) == 1:
+    if not np.ptp(x, axis=0).any():
         return 1.0
     search = Search(x, settings)
     for step in counting(STEPS, "Choosing q"):
         if search.doubt(search.at(step)) <= CLEAN:
             return search.middle_of_plateau(step).q
     search.look_between()
-    best = min(search.trials.values(), key=search.doubt)
-    if search.doubt(best) <= DOUBTFUL:
+    if best := search.least_doubtful():
         return best.q
-    whole = [search.at(step) for step in range(STEPS) if search.at(step).k == 1] or [search.at(STEPS - 1)]
-    return whole[len(whole) // 3].q
+    whole = [search.at(step).q for step in range(STEPS) if search.at(step).k == 1]
+    for q in whole[len(whole) // 3 :]:
+        if not Solution.of(search.x, q, search.settings).labels.any():
+            return q
+    return 0.5 / float((np.ptp(x, axis=0) ** 2).sum())  # so wide that f is concave across all the points
