@@ -23,6 +23,36 @@ def test_hand_rounding_is_accepted_in_any_form(answer):
     assert Numbers(2.215852).check(answer).correct
 
 
+@pytest.mark.parametrize(
+    ("right", "answer"),
+    [
+        (119**0.5, "√119"),
+        (119**0.5, "sqrt(119)"),
+        (119**0.5, "d = √119 ≈ 10.91。"),
+        (3**0.5, "2√3 / 2"),
+        (5 / 7, "71.4%"),
+        (5880, "S(10, 7) = 5,880"),
+        (5880, "５ ８８０"),
+        ([0.21, -1.44], "z₁ = 0.21、z₂ = – 1.44"),
+        ([0.21, -1.44], ["0.21", "−1.44"]),
+        ([1, 200], "1,200"),
+        ([[0, 2], [3.25, 4.5]], "m1=（0，2） and m2=(13/4, 4.5)"),
+    ],
+)
+def test_numbers_are_read_as_people_write_them(right, answer):
+    assert Numbers(right).check(answer).correct and not Numbers(np.add(right, 1)).check(answer).correct
+
+
+@pytest.mark.parametrize("answer", ["2²", "1½", "√(1/4)", "2 squared", "3^2", "x = "])
+def test_what_might_be_misread_is_not_judged(answer):
+    assert not Numbers(4.0).check(answer).understood
+
+
+def test_rounding_too_far_is_told_apart_from_a_mistake():
+    assert "rounded too far" in str(Numbers(10.91).check(11)) and not Numbers(10.91).check(11)
+    assert "too small" in str(Numbers(0.32).check(0)) and "too large" in str(Numbers(10.91).check(12))
+
+
 def test_the_tolerance_has_an_edge_and_whole_numbers_have_none():
     assert Numbers(5.0).check(5.02) and not Numbers(5.0).check(5.021)
     assert Numbers(26154.864).check(26155) and not Numbers(2375101).check(2375100)
@@ -69,6 +99,13 @@ def test_a_wrong_cell_is_named():
         "{1, 2} {3, 4}",
         "Henan Inner Mongolia; 辽宁 Gansu",
         "0 0 1 1",
+        "0011",
+        "{12} and {34}",
+        "｛x₁，x₂｝｛x₃、x₄｝",
+        "C1 = {1, 2}, C2 = {3, 4}",
+        "cluster 1: Henan and Inner Mongolia, cluster 2: 辽宁, Gansu",
+        ["Henan, Inner Mongolia", "辽宁 Gansu"],
+        pd.Series({"Henan": 0, "Gansu": 1, "Inner Mongolia": 0, "辽宁": 1}),
     ],
 )
 def test_a_partition_is_read_under_any_numbering(answer):
@@ -93,6 +130,15 @@ def test_a_wrong_partition_is_explained(answer, diagnosis):
 def test_letters_may_run_together():
     assert Partition([0, 1, 0, 1], "ABCD").check("{AC} {bd}") and Choice(["B", "D"], "ABCD").check("BD")
     assert Partition([0, 0, 1], ["a", "b", "ab"]).check("a b; ab")
+    assert Partition([0, 1, 0], "ABC").check("AC, B") and Partition([0, 1, 0], "ABC").check(["AC", "B"])
+    assert Partition([0, 0, 0], "ABC").check("A, B, C") and Partition([0, 1, 0], ["x1", "x2", "x3"]).check("x1x3; x2")
+
+
+@pytest.mark.parametrize("names", [["3", "2", "1"], ["0", "1", "2"], ["Hebei", "1", "x1"], ["a", "b", "A"]])
+def test_names_that_look_like_row_numbers_or_each_other_stay_names(names):
+    key = Partition([0, 0, 1], names)
+    assert key.written() == "{{{}, {}}} {{{}}}".format(*names) and key.check(key.written()) and key.check([5, 5, 7])
+    assert not key.check([[names[0]], names[1:]])
 
 
 def test_a_name_may_hold_a_separator():
@@ -103,17 +149,27 @@ def test_choices():
     one, several = Choice("b", "abc", slips=[("a", "Units matter.")], remark="Good."), Choice(["a", "c"], "abc")
     assert all(one.check(answer) for answer in ("b", "B", "(b)", "b.", ["b"])) and "Good." in str(one.check("b"))
     assert "Units matter." in str(one.check("a")) and not one.check("a b c") and not one.check("z").understood
-    assert all(several.check(answer) for answer in ("c, a", "{a, c}", {"a", "c"}, np.array(["a", "c"]), "a，c"))
+    assert all(
+        several.check(answer)
+        for answer in ("c, a", "{a, c}", {"a", "c"}, np.array(["a", "c"]), "a，c", "a and c", "A+C")
+    )
     assert "there is more" in str(several.check("a"))
 
 
 def test_parts_are_judged_in_order_and_may_be_given_one_at_a_time():
     assert RUN.check([[1, 2.5], [0, 0, 1, 1]]) and RUN.check({"the clusters": "1 2; 3 4", "the heights": "1 2.5"})
-    assert "You are right until the clusters" in str(RUN.check([[1, 2.5], [0, 1, 1, 1]]))
+    assert "Right so far, but look again at the clusters" in str(RUN.check([[1, 2.5], [0, 1, 1, 1]]))
     for first_part in ([1, 2.5], [[1, 2.5]], [[1, 2.5], ...], "1, 2.5"):
         assert not RUN.check(first_part) and "Right so far. Now give the clusters." in str(RUN.check(first_part))
     assert "Complete." in str(RUN.check([1, 4])) and "Give a list of 2 answers" in str(RUN.check([1, 2, 3]))
     assert not RUN.check([..., ...]).answered
+
+
+def test_parts_may_run_together():
+    assert all(RUN.check(answer) for answer in ("1, 2.5; {1, 2} {3, 4}", "1 2.5 1 2; 3 4", [1, 2.5, "12; 34"]))
+    assert "Complete." in str(RUN.check("1, 4; {1, 2} {3, 4}"))
+    pair = Parts({"m": Numbers(11), "the BIC": Numbers(564.2)})
+    assert pair.check("m = 11, BIC = 564.2") and pair.check("11,564.2") and not pair.check("564.2, 11")
 
 
 def test_functions():

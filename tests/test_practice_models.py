@@ -63,7 +63,22 @@ def test_a_long_table_is_printed_whole_and_small_units_are_not_waved_through():
     assert heights.check(linkage(table, "average")[:, 2]) and not heights.check(linkage(table, "single")[:, 2])
 
 
+def test_rows_that_are_named_by_numbers_keep_their_clusters():
+    table = pd.DataFrame({"x": [1, 2, 6, 8, 11]}, index=[5, 4, 3, 2, 1])
+    problem = from_model(cl.Agglomerative(linkage="single").fit(table))
+    assert problem.check([[1, 2, 3, 4], "{5, 4} {3, 2, 1}"]) and not problem.check([[1, 2, 3, 4], "{5, 4, 3} {2, 1}"])
+
+
+@pytest.mark.parametrize(("unit", "shift"), [(1, 0), (1, 1e9), (1e-6, 0), (1e6, 0)])
+def test_a_wrong_mean_is_refused_in_any_unit_and_from_any_origin(unit, shift):
+    key = from_model(cl.BSAS(2.5 * unit).fit(np.multiply(POINTS, unit) + shift)).keys["the mean"]
+    right, near, unmoved = np.array([(1.5, 4.5), (1.503, 4.497), (2, 5)]) * unit + shift
+    assert key.check(right) and key.check(near) and key.check(key.written()) and not key.check(unmoved)
+
+
 def test_ties_are_announced():
+    assert "A tie" in str(from_model(cl.BSAS(3).fit([0, 4, 2])))
+    assert "A tie" not in str(from_model(cl.BSAS(3).fit([0, 4, 3])))
     assert "In a tie" in str(from_model(cl.Agglomerative().fit([0, 1, 2, 9])))
     assert "In a tie" not in str(from_model(cl.Agglomerative().fit([0, 1, 3, 9])))
 

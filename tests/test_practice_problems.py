@@ -217,8 +217,8 @@ def sphere_distance(r, a, b, x, q):
 
 
 def cf_update(r, x, homes, lost=0):
-    variance = r(sum((v - mean(x)) ** 2 for v in x) / (5 - lost))
-    return [[5, sum(x), sum(v * v for v in x), homes.count(0), homes.count(1)], r(mean(x)), variance]
+    ss = sum(r((v - mean(x)) ** 2) for v in x)
+    return [[5, r(mean(x)), ss, homes.count(0), homes.count(1)], r(ss / (5 - lost))]
 
 
 def log_likelihood(r, z, homes):
@@ -413,6 +413,12 @@ def test_a_wrong_number_is_never_told_the_right_one():
                 if isinstance(key, Numbers) and "." in key.written():
                     for wrong in (np.add(key.answer, 977), *(wrong for wrong, _ in key.slips)):
                         assert f" {key.written()} " not in str(key.check(wrong))
+
+
+def test_a_statement_asks_for_decimals_and_a_solution_shows_each_matrix_once():
+    assert "at least 2 decimals" in str(problems("cosine")[0]) and "decimals" not in str(problems("cityblock")[0])
+    lines = str(problems("single_tree")[0].solution).splitlines()
+    assert [lines.count(f"D{i}") for i in range(4)] == [1, 1, 1, 1]
 
 
 def test_the_drawn_dendrogram_is_the_tree():

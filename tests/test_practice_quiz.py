@@ -1,6 +1,7 @@
 """The question bank, and the quiz that draws on it."""
 
 from collections import Counter
+from statistics import mean
 
 import pytest
 
@@ -28,8 +29,14 @@ def test_each_wrong_option_has_its_own_reason():
 def test_neither_place_nor_length_gives_the_right_option_away():
     places = Counter(concept.problem(seed).answer for concept in concepts() for seed in range(10))
     assert min(places.values()) > 0.2 * places.total()
-    longest = [len(concept.right) > max(len(option) for option, _ in concept.wrong) for concept in concepts()]
-    assert sum(longest) < 0.4 * len(longest)
+    for pick in (max, min):  # the score of a candidate who always takes the longest option, or the shortest
+        lengths = [[len(concept.right), *(len(option) for option, _ in concept.wrong)] for concept in concepts()]
+        assert 0.15 < mean((row[0] == pick(row)) / row.count(pick(row)) for row in lengths) < 0.33
+
+
+def test_a_hint_rules_out_a_wrong_option_and_tells_no_more():
+    pairs = {(problem.rule[-3], problem.answer) for problem in map(concepts()[0].problem, range(200))}
+    assert pairs == {(out, right) for out in "abcd" for right in "abcd" if out != right}
 
 
 def test_an_interview_answer_takes_about_a_minute():

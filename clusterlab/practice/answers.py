@@ -1,19 +1,26 @@
-"""Reading a learner's answer, in whatever form it comes, as numbers or as groups."""
+"""Reading a learner's answer, in whatever form it comes, as numbers, options or groups."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clusterlab.core.observations import Floats
 
 Groups = frozenset[frozenset[int]]
-NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?(?:/\d+)?", re.IGNORECASE)
+KEYBOARD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(  # full-width forms, and others
+    "−–—、。【】₀₁₂₃₄₅₆₇₈₉", "---,.[]0123456789"
+)
+DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
+FACTOR = rf"(?:{DECIMAL})?√{DECIMAL}|{DECIMAL}"
+NUMBER = re.compile(rf"(?:([-+]) *)?({FACTOR})(?: */ *({FACTOR}))?( *%)?")
+LABEL = r"[^\W\d]\w*(?:\([^()]*\))? *[=≈:]"  # as in "m1 =" and "S(5, 2) ="
 
 
 class Unreadable(Exception):
@@ -29,16 +36,36 @@ def is_blank(answer: Any) -> bool:
     return answer is ... or answer is None or (isinstance(answer, str) and not answer.strip())
 
 
+def typed(text: Any) -> str:
+    """Text in lower case, with the signs of a plain keyboard."""
+    return str(text).translate(KEYBOARD).casefold().strip()
+
+
 def as_numbers(answer: Any) -> Any:
-    """Text such as "1.5, 3/4; 2" as a list of numbers, or as a list of rows if it has several. Other input is kept."""
+    """Text as a list of numbers, or as a list of rows if it has several. Other input is kept.
+
+    >>> as_numbers("a = 3/4, b = −√4; 10%, d = √2 ≈ 1.41")
+    [[0.75, -2.0], [0.1, 1.41]]
+    """
+    if isinstance(answer, list | tuple) and any(isinstance(part, str) for part in answer):
+        answer = ", ".join(map(str, answer))
     if not isinstance(answer, str):
         return answer
-    text = answer.replace("−", "-").replace("，", ",").replace("；", ";")
-    if re.sub(r"[\s,;()\[\]{}]", "", NUMBER.sub("", text)):
+    text = re.sub(rf"(?:sqrt|√) *\(({DECIMAL})\)", r"√\1", typed(answer))
+    text = re.sub(rf"{LABEL}|{NUMBER.pattern} *[=≈]|[=≈]|\band\b", " ", text)
+    if re.sub(r"[\s,;()\[\]{}]", "", NUMBER.sub("", text).rstrip(".")):
         raise Unreadable("Type numbers only, with commas or spaces between them.")
-    rows = [[float(Fraction(x)) for x in NUMBER.findall(row)] for row in re.split(r"[;\n\])]", text)]
+    rows = [[_value(*number) for number in NUMBER.findall(row)] for row in re.split(r"[;\n\])]", text)]
     rows = [row for row in rows if row]
     return rows[0] if len(rows) == 1 else rows
+
+
+def _value(sign: str, above: str, below: str, percent: str) -> float:
+    def factor(text: str) -> float:
+        outside, _, inside = text.partition("√")
+        return float(outside or 1) * math.sqrt(float(inside or 1))
+
+    return float(sign + "1") * factor(above) / factor(below) / (100 if percent else 1)
 
 
 def as_array(answer: Any) -> Floats:
@@ -49,21 +76,41 @@ def as_array(answer: Any) -> Floats:
         raise Unreadable("Give a number, or a list of numbers with as many in each row.") from error
 
 
+def as_options(answer: Any, options: Sequence[str]) -> set[str]:
+    """The options that an answer picks.
+
+    >>> sorted(as_options("(A) and c", "abc"))
+    ['a', 'c']
+    """
+    known = {typed(option): str(option) for option in options}
+    parts = list(answer) if isinstance(answer, list | tuple | set | frozenset | np.ndarray | pd.Index) else [answer]
+    words = [typed(part).strip(" ().") for part in parts]
+    if len(words) == 1 and words[0] not in known:
+        words = [word for word in re.findall(r"\w+", words[0]) if word != "and"]
+    words = [piece for word in words for piece in _taken_apart(word, list(known))]
+    if not words or not set(words) <= known.keys():
+        raise Unreadable(f"Choose from: {', '.join(known.values())}.")
+    return {known[word] for word in words}
+
+
 def as_groups(answer: Any, names: Sequence[str]) -> Groups:
     """A partition of the rows, from labels under any numbering or from groups of names or of numbers from 1."""
-    if isinstance(answer, str):
-        answer = _groups_in_text(answer, names)
+    if isinstance(answer, pd.Series) and set(map(str, answer.index)) == set(names):
+        answer = answer.to_dict()
     if isinstance(answer, Mapping):  # either name → label, or label → members
         by_name = all(np.isscalar(label) for label in answer.values())
         answer = _grouped(answer.items()) if by_name else list(answer.values())
     if not isinstance(answer, Iterable):
         raise Unreadable("Give groups, such as [[1, 2], [3]], or one label for each row.")
-    parts = list(answer)
-    if all(np.isscalar(part) for part in parts):
-        if len(parts) != len(names):
-            raise Unreadable(f"Give one label for each of the {len(names)} rows, or groups such as [[1, 2], [3]].")
-        parts = _grouped(enumerate(parts, start=1))
-    groups = [[_row(member, names) for member in ([part] if np.isscalar(part) else part)] for part in parts]
+    parts = _groups_in_text(answer, names) if isinstance(answer, str) else list(answer)
+    if len(parts) < len(names) and all(isinstance(part, str) for part in parts):  # as in ["AB", "C"]
+        parts = _groups_in_text(";".join(parts), names)
+    if not all(np.isscalar(part) for part in parts):
+        groups = [[_row(member, names) for member in ([part] if np.isscalar(part) else part)] for part in parts]
+    elif len(parts) == len(names):
+        groups = _grouped(enumerate(parts))
+    else:
+        raise Unreadable(f"Give one label for each of the {len(names)} rows, or groups such as [[1, 2], [3]].")
     counts = np.bincount([row for group in groups for row in group], minlength=len(names))
     for row in np.flatnonzero(counts != 1)[:1]:
         raise Unreadable(f"Each row belongs to exactly one group, but {names[row]} is in {counts[row]} of yours.")
@@ -78,30 +125,34 @@ def _grouped(pairs: Iterable[tuple[Any, Any]]) -> list[list[Any]]:
 
 
 def _groups_in_text(text: str, names: Sequence[str]) -> list[Any]:
-    """Either "{1, 2} {3}" or "1 2; 3" as groups, or a bare "0 0 1" as labels."""
-    known = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
-    tokens = re.findall(rf"((?:{known})(?!\w)|\w+)|[;；|/\n}})\]]", text, re.IGNORECASE)  # "" where a group ends
-    groups = [spelled_out(list(words), names) for are_words, words in groupby(tokens, bool) if are_words]
-    is_labels = len(groups) == 1 and len(set(groups[0])) < len(groups[0])
-    return groups[0] if is_labels else groups
+    """Groups from "{1, 2} {3}", "1 2; 3", "C1: 1, 2 C2: 3" or "AB, C"; or labels from a bare "0 0 1"."""
+    known = [name.translate(KEYBOARD).strip() for name in names]
+    ends = r"(?:cluster |group )?\w+ *[=:]|\band\b(?= *[{(\[])|[;|/\n{}()\[\]]"
+    tokens = re.findall(rf"({_any_of(known)})(?!\w)|{ends}|(\w+)", text.translate(KEYBOARD), re.IGNORECASE)
+    pieces = [*known, *("0123456789" if len(names) < 10 else "")]
+    written = [name or other for name, other in tokens if other != "and"]  # "" where a group ends
+    groups = [[_taken_apart(word, pieces) for word in run] for are_words, run in groupby(written, bool) if are_words]
+    members = [[piece for word in group for piece in word] for group in groups]
+    if len(groups) == 1 and len(set(members[0])) < len(members[0]) == len(names):
+        return members[0]
+    return groups[0] if len(groups) == 1 and len(groups[0]) < len(members[0]) else members
 
 
-def spelled_out(words: Sequence[str], names: Iterable[str]) -> list[str]:
-    """The words, with each run of one-letter names taken apart, as they are written by hand.
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(re.escape(word) for word in sorted(filter(None, words), key=len, reverse=True))
 
-    >>> spelled_out(["AC", "12", "Ann"], "ABC")
-    ['A', 'C', '12', 'Ann']
-    """
-    known = {name.casefold() for name in names}
-    runs = {word for word in words if word.isalpha() and word.casefold() not in known and set(word.casefold()) <= known}
-    return [piece for word in words for piece in (word if word in runs else [word])]
+
+def _taken_apart(word: str, names: Sequence[str]) -> list[str]:
+    """A word as the names that run together in it, as in "AC" or "x1x7"; or whole, if it is no such run."""
+    pieces = re.findall(_any_of(names), word, re.IGNORECASE)
+    return pieces if "".join(pieces) == word else [word]
 
 
 def _row(member: Any, names: Sequence[str]) -> int:
-    text = str(member).strip().casefold()
-    folded = [name.casefold() for name in names]
-    if text in folded:
-        return folded.index(text)
-    if (match := re.fullmatch(r"[gx]?(\d{1,6})(?:\.0)?", text)) and 1 <= int(match[1]) <= len(names):
+    """A member's position. Its name comes before its number, in case the names are numbers too."""
+    for form in (str, typed):
+        if form(member) in (listed := list(map(form, names))):
+            return listed.index(form(member))
+    if (match := re.fullmatch(r"[gx]?(\d{1,6})(?:\.0)?", typed(member))) and 1 <= int(match[1]) <= len(names):
         return int(match[1]) - 1
     raise Unreadable(f"There is no row {member!r}. Use the rows' names, or their numbers from 1 to {len(names)}.")

@@ -32,7 +32,8 @@ class Concept:
 
     def problem(self, seed: int = 0) -> Problem:
         """The question with its options in an order that depends on the seed."""
-        shuffled = Dice(self.id, seed).shuffled([(self.right, ""), *self.wrong])
+        dice = Dice(self.id, seed)
+        shuffled = dice.shuffled([(self.right, ""), *self.wrong])
         options = dict(zip(ascii_lowercase, shuffled, strict=False))
         slips = [(letter, why) for letter, (_, why) in options.items() if why]
         (right,) = options.keys() - dict(slips).keys()
@@ -44,7 +45,7 @@ class Concept:
             lambda: [say("{explanation}", explanation=self.explanation), *reasons],
             slips,
             title="Choose one",
-            rule=f"You can rule out ({slips[0][0]}).",
+            rule=f"You can rule out ({dice.choice(slips)[0]}).",
             kind=self.id,
             seed=seed,
             lesson=self.lesson,

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clusterlab.core.observations import Floats
 from clusterlab.core.steps import Note, Shown
 from clusterlab.core.working import Block, Sentence, Table, Working, decimals_for, joined, say, triangle
 from clusterlab.practice.keys import Key, Numbers, Parts, Verdict, changed
@@ -109,7 +112,7 @@ class Problem(Shown):
             working = piece.working() if isinstance(piece, Shown) else Working(None, (piece,))
             blocks += [say("<b>{title}</b>", title=working.title)] if working.title else []
             blocks += working.blocks
-        return blocks
+        return _without_repeats(blocks)
 
     def results(self) -> list[Sentence]:
         """The right answer to each part, in words."""
@@ -119,7 +122,26 @@ class Problem(Shown):
     def working(self) -> Working:
         forms = joined((say("{part} ({form})", part=name, form=key.form()) for name, key in self.parts.items()), "; ")
         template = "<i>Answer with a list of: {forms}.</i>" if len(self.parts) > 1 else "<i>Answer with {forms}.</i>"
-        return Working(say("{title}", title=self.title), (*self.statement, say(template, forms=forms)))
+        return Working(
+            say("{title}", title=self.title), (*self.statement, say(template, forms=forms), *self.precision())
+        )
+
+    def precision(self) -> list[Sentence]:
+        """How many decimals to keep, if any are needed."""
+        numbers = [key for key in self.parts.values() if isinstance(key, Numbers) and decimals_for(key.answer)]
+        decimals = [max(2, math.ceil(-math.log10(key.tolerance))) for key in numbers]
+        return [say("<i>Keep at least {n} decimals.</i>", n=max(decimals))] if decimals else []
+
+
+def _without_repeats(blocks: list[Block]) -> list[Block]:
+    """A step often opens with the table that the last one made. Show it once: where it is marked, or else first."""
+    tables = [(i, block) for i, block in enumerate(blocks) if isinstance(block, Table)]
+    repeats = {
+        i if second.marked else j
+        for (i, first), (j, second) in pairwise(tables)
+        if first.caption == second.caption and not first.marked and first.frame.equals(second.frame)
+    }
+    return [block for i, block in enumerate(blocks) if i not in repeats]
 
 
 def numbered(count: int, prefix: str = "x") -> list[str]:
@@ -132,6 +154,12 @@ def to_two_decimals(answer: Any, terms: int = 1, labels: Sequence[str] | None = 
     values = np.asarray(answer, dtype=float)
     decimals = max(2, decimals_for(values) - 1)
     return Numbers(answer, labels=labels, tolerance=1.5 * terms * 10.0**-decimals)
+
+
+def centres_key(centres: Any, rows: Floats, terms: int = 1) -> Numbers:
+    """A key for means of the rows. It is as strict however far the rows lie from 0."""
+    spread = np.ptp(rows, axis=0).max()
+    return Numbers(centres, tolerance=to_two_decimals(spread, terms).tolerance + 1e-3 * spread, relative=0)
 
 
 def in_full(frame: pd.DataFrame, lower: bool = False) -> Table:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from clusterlab.core.render import as_html, as_markdown
 from clusterlab.core.working import Block, Sentence, Working, say
 from clusterlab.practice.keys import changed
-from clusterlab.practice.problem import Problem
+from clusterlab.practice.problem import Problem, in_full
 from clusterlab.views.pages import fill, page
 
 BLANK = "…" * 18
@@ -70,7 +72,11 @@ def key(title: str, problems: Sequence[Problem]) -> Sheet:
         opening = Working(_heading(number, problem), (*problem.statement, *problem.results()))
         rest = [*problem.steps(), *(_for_the_marker(problem) if problem.given else [])]
         sections.append(Section(opening, 0, Working(None, tuple(rest))))
-    return Sheet(title, Working(None, (say("For the marker only."),)), sections)
+    answers = [" | ".join(part.written() for part in problem.parts.values()) for problem in problems]
+    glance = pd.DataFrame(
+        {"marks": [problem.marks for problem in problems], "answer": answers}, range(1, len(answers) + 1)
+    )
+    return Sheet(title, Working(None, (say("For the marker only."), in_full(glance))), sections)
 
 
 def _for_the_marker(problem: Problem) -> list[Block]:

@@ -49,9 +49,10 @@ def exercise_9() -> Key:
     slips = [
         ("a", "Two single points have the factor 1 × 1/2, and no pair is closer."),
         ("b", "Two single points again, and they are 7 apart."),
-        ("d", "The conclusion is wrong, but it follows from the two costs above it."),
+        ("c", "The factor is 2 × 1/3, and the mean of 1 and 3 is 14 from 16."),
+        ("e", "The conclusion is wrong, but it follows from the costs above it."),
     ]
-    return Choice("c", "abcd", slips=slips)
+    return Choice("d", "abcde", slips=slips)
 
 
 def exercise_10() -> Key:

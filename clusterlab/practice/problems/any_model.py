@@ -27,17 +27,13 @@ def data_of(model: Clusterer) -> Table:
 def in_words(model: Any) -> list[Block]:
     """Which distance the model uses."""
     if isinstance(model.data_, Distances):
-        return [
-            say(
-                "The table holds the distances."
-                if model.data_.metric != "sqeuclidean"
-                else "The table holds squared distances."
-            )
-        ]
+        squared = model.data_.metric == "sqeuclidean"
+        return [say("The table holds squared distances." if squared else "The table holds the distances.")]
     metric = getattr(model, "metric", "euclidean")
-    names = {"sqeuclidean": "squared Euclidean", "cityblock": "city-block", "euclidean": "Euclidean"}
+    names = {"sqeuclidean": "squared Euclidean", "cityblock": "city-block", "manhattan": "city-block"}
+    name = names.get(metric, metric if metric in ("cosine", "correlation") else metric.capitalize())
     template = "Use {metric} distance of order {p}" if metric == "minkowski" else "Use {metric} distance"
-    return [say(template + " on the values as they stand.", metric=names.get(metric, metric), p=getattr(model, "p", 2))]
+    return [say(template + " on the values as they stand.", metric=name, p=getattr(model, "p", 2))]
 
 
 @posed.register
@@ -48,9 +44,10 @@ def clusters_of(model: Clusterer) -> Problem:
     settings = [
         f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}" for name, value in options.items()
     ]
-    ask = "Cluster these by {method}, with {settings}. Put any rows that are noise in one group."
+    ask = "Cluster these by {method}, with {settings}."
+    noise = [say("Put the rows that are left out in one group.")] if model.labels_.min() < 0 else []
     return Problem(
-        [say(ask, method=type(model).__name__, settings=settings), data_of(model)],
+        [say(ask, method=type(model).__name__, settings=settings), *noise, data_of(model)],
         {"the clusters": Partition(model.labels_, model.data_.names)},
         lambda: [*model.steps_, model.summary()],
         rule="Take the method one step at a time, and write down each step’s table before you decide anything.",

@@ -21,7 +21,7 @@ from clusterlab.core.working import Block, Table, formula, joined, say
 from clusterlab.practice.dice import Dice, clear_minimum, require
 from clusterlab.practice.generated import kind, posed
 from clusterlab.practice.keys import Key, Numbers, Partition
-from clusterlab.practice.problem import Problem, Slip, in_full, numbered, to_two_decimals
+from clusterlab.practice.problem import Problem, Slip, centres_key, in_full, numbered, to_two_decimals
 from clusterlab.practice.problems.any_model import data_of
 
 ROUND = (
@@ -33,7 +33,7 @@ SHARES = (
     "1. Each centre then moves to the mean weighted by u<sup>b</sup>."
 )
 CLOSURE = (
-    "(R∘R)<sub>ij</sub> = max over k of min(r<sub>ik</sub>, r<sub>kj</sub>). Compose until nothing changes. Two rows "
+    "(R∘R)<sub>ij</sub> = max over l of min(r<sub>il</sub>, r<sub>lj</sub>). Compose until nothing changes. Two rows "
     "share a cluster if their entry is then at least λ."
 )
 
@@ -48,7 +48,7 @@ def _one_round(step: RoundStep) -> tuple[dict[str, Key], list[Slip]]:
     sizes, errors = np.c_[np.bincount(labels)], np.sum((x - new[labels]) ** 2, axis=1)
     parts = {
         "the clusters": Partition(labels, step.path.data.names),
-        "the new centres": to_two_decimals(step.centres),
+        "the new centres": centres_key(step.centres, x),
         "the SSE": to_two_decimals(step.sse, terms=4),
     }
     return parts, [
@@ -72,7 +72,8 @@ def whole_kmeans(model: KMeans) -> Problem:
     parts["the final clusters"] = Partition(model.labels_, model.data_.names)
     slips.append(([first.labels, first.centres, first.sse, first.labels], "You stopped after one round."))
     ask = "Run k-means from these centres. Give round 1’s clusters, new centres and SSE, and then the final clusters."
-    return Problem([say(ask), *_start(model)], parts, lambda: model.steps_, slips, rule=ROUND)
+    rules = "A tie goes to the earlier centre. A centre with no points is given the one farthest from its own centre."
+    return Problem([say(ask), say(rules), *_start(model)], parts, lambda: model.steps_, slips, rule=ROUND)
 
 
 @kind(5, "A round of k-means", 8, ROUND)
@@ -82,7 +83,7 @@ def kmeans_round(dice: Dice) -> Problem:
     require(clear_minimum(squares) and 2 <= squares.argmin(axis=1).sum() <= 4)
     model = KMeans(2, init=start).fit(pd.DataFrame(x, columns=["u", "v"]))
     parts, slips = _one_round(step := model.steps_[0])
-    ask = say("Make one round of k-means. Give the clusters, the new centres, and the SSE about those new centres.")
+    ask = say("Make one round of k-means. Give the clusters, the new centres (C1’s first), and the SSE about those.")
     return Problem([ask, *_start(model)], parts, lambda: [step], slips, {"x": x, "start": start})
 
 
@@ -102,7 +103,7 @@ def fuzzy_round(model: FuzzyCMeans) -> Problem:
     slips: list[Slip] = [([wrong], why) for wrong, why in _wrong_shares(step.distances.to_numpy().T, model.fuzziness)]
     slips.append(([u, u.T @ x / np.c_[u.sum(axis=0)]], "You weighted by the memberships, and not by their power b."))
     ask = say("Make one round of fuzzy c-means with fuzziness b = {b:g}.", b=model.fuzziness)
-    parts = {"the memberships": Numbers(step.membership), "the new centres": to_two_decimals(step.centres, terms=4)}
+    parts = {"the memberships": Numbers(step.membership), "the new centres": centres_key(step.centres, x, terms=4)}
     return Problem([ask, *_start(model)], parts, lambda: [step], slips, rule=SHARES)
 
 
@@ -132,10 +133,14 @@ def closure_and_cut(model: FuzzyCuts) -> Problem:
 
     def work() -> list[Any]:
         cuts = [step for step in model.steps_ if isinstance(step, CutStep) and step.level >= model.level_ - TIE]
-        return [*(step for step in model.steps_ if not isinstance(step, CutStep)), cuts[-1]]
+        same = say(
+            "<b>The cut at λ = {at:g}</b> keeps the entries from {next:g} up.", at=model.level_, next=cuts[-1].level
+        )
+        return [*(step for step in model.steps_ if not isinstance(step, CutStep)), same, *cuts[-1].working().blocks]
 
     ask = (
-        "These are fuzzy similarities. Find the first row of their transitive closure, and the clusters at λ = {at:g}."
+        "These are fuzzy similarities. Find the whole first row of their max–min transitive closure, and "
+        "the clusters at λ = {at:g}."
     )
     return Problem(
         [say(ask, at=model.level_), in_full(R, lower=True)],

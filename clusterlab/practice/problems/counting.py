@@ -28,7 +28,7 @@ def _recurrence(n: int, m: int) -> Sentence:
 def stirling_number(dice: Dice) -> Problem:
     n, m = dice.choice([(n, m) for n in range(6, 12) for m in range(3, n - 1)])
     known = pd.DataFrame({f"m = {j}": [stirling(n - 2, j)] for j in range(1, n - 1)}, index=[f"S({n - 2}, m)"])
-    ask = "In how many ways can {n} items be split into {m} groups, none empty? The table has the counts for {fewer}."
+    ask = "Count the partitions of {n} items into {m} groups, none empty. The table has the counts for {fewer} items."
     return Problem(
         [say(ask, n=n, m=m, fewer=n - 2), Table(known)],
         {"the count": Numbers(stirling(n, m))},

@@ -52,7 +52,8 @@ def _between(rows: Ints, metric: str, ask: Sentence, slips: list[Slip], p: int |
     d, angle = distances(table, metric, p=p), metric in ("cosine", "correlation")
     key = Numbers(1 - d[0, 1] if angle else d[0, 1], tolerance=0.02 if metric == "canberra" else 0.015)
     parts = {"the coefficient" if angle else "the distance": key}
-    return Problem([ask, Table(table)], parts, lambda: [d.explain(0, 1)], slips, {"rows": rows})
+    closing = [say("The question asks for the similarity c, and not for the distance d.")] if angle else []
+    return Problem([ask, Table(table)], parts, lambda: [d.explain(0, 1), *closing], slips, {"rows": rows})
 
 
 @kind(1, "Euclidean distance", 2, "d = √Σ(a − b)²: square each difference, add, and take the root.")
@@ -71,7 +72,7 @@ def cityblock(dice: Dice) -> Problem:
     rows = _two_rows(dice)
     gaps = rows[0] - rows[1]
     slips: list[Slip] = [
-        (abs(gaps.sum()), "Your differences cancelled: drop each one's sign before you add."),
+        (abs(gaps.sum()), "Your differences cancelled: drop each one’s sign before you add."),
         (np.linalg.norm(gaps), "That is the Euclidean distance: nothing is squared here."),
     ]
     return _between(rows, "cityblock", say("Find the city-block (Manhattan) distance between A and B."), slips)
@@ -96,7 +97,7 @@ def minkowski(dice: Dice) -> Problem:
     slips: list[Slip] = [
         (cubes, "That is the sum of cubes: take its root."),
         (np.sqrt(cubes), "You took a square root. The root has the same order as the power."),
-        (np.cbrt(abs(np.sum(gaps**3))), "Your cubes cancelled: drop each difference's sign first."),
+        (np.cbrt(abs(np.sum(gaps**3))), "Your cubes cancelled: drop each difference’s sign first."),
     ]
     return _between(rows, "minkowski", say("Find the Minkowski distance of order 3 between A and B."), slips, p=3)
 
@@ -161,7 +162,7 @@ def cosine(dice: Dice) -> Problem:
     return _between(rows, "cosine", say("Find the cosine of the angle between A and B."), slips)
 
 
-@kind(1, "Correlation coefficient", 4, "Subtract each one's own mean. Then r = Σuv / √(Σu² × Σv²).")
+@kind(1, "Correlation coefficient", 4, "Subtract each profile’s own mean, to get u and v. Then r = Σuv / √(Σu² × Σv²).")
 def correlation(dice: Dice) -> Problem:
     rows = dice.integers(0, 9, 2, 5)
     require(np.ptp(rows, axis=1).all() and not (rows.sum(axis=1) % 5).any())
@@ -202,7 +203,12 @@ def gower(dice: Dice) -> Problem:
     table = pd.DataFrame({"age": ages, "income": incomes, "home": homes, "visits": visits}, index=list("ABCD"))
     d = distances(table, "gower")
     return Problem(
-        [say("B’s number of visits is missing. Find Gower’s distance between customers A and B."), Table(table)],
+        [
+            say(
+                "B’s number of visits is missing. Find Gower’s distance between A and B, with the ranges of this table."
+            ),
+            Table(table),
+        ],
         {"the distance": Numbers(d[0, 1])},
         lambda: [
             say("The ranges are {a} for age and {b} for income.", a=np.ptp(ages), b=np.ptp(incomes)),

@@ -19,7 +19,7 @@ from clusterlab.core.working import Block, Table, formula, joined, say
 from clusterlab.practice.dice import Dice, apart, clear_minimum, require
 from clusterlab.practice.generated import kind, posed
 from clusterlab.practice.keys import Numbers, Partition
-from clusterlab.practice.problem import Problem, Slip, to_two_decimals
+from clusterlab.practice.problem import Problem, Slip, centres_key
 from clusterlab.practice.problems.any_model import data_of, in_words
 
 RULES = {
@@ -78,6 +78,9 @@ def _settings(model: Any) -> list[Block]:
     lines.append(
         say(template + ", and measure to a cluster’s {to}.", order=", ".join(order), to=LINKAGES[model.linkage])
     )
+    gaps = [np.sort(step.d)[:2] for step in model.steps_ if len(getattr(step, "d", ())) > 1]
+    if any(math.isclose(*pair) for pair in gaps):
+        lines.append(say("A tie goes to the older cluster."))
     if model.merge:
         lines.append(say("Then merge the two closest means while they are within {limit:g}.", limit=model.merge))
     if model.reassign:
@@ -109,7 +112,7 @@ def whole_run(model: Sequential) -> Problem:
     ask = say("Give the clusters, and the final mean of the one that holds {name}.", name=names[0])
     return Problem(
         [*_settings(model), *in_words(model), ask, data_of(model)],
-        {"the clusters": Partition(model.labels_, names), "the mean": to_two_decimals(mean)},
+        {"the clusters": Partition(model.labels_, names), "the mean": centres_key(mean, model.data_.values)},
         lambda: [*model.steps_, model.summary()],
         slips,
         rule=RULES[model._scheme],
@@ -150,8 +153,8 @@ def ttsas(dice: Dice) -> Problem:
     4,
     "Reading a threshold sweep",
     4,
-    "Leave out the count of 1. Measure each plateau by the ratio of its ends, and "
-    "take Θ at the geometric middle of the widest, √(from × to).",
+    "Leave out the count of 1. Measure each plateau by the ratio of its ends, and take "
+    "Θ at the geometric middle of the widest, √(from × to).",
 )
 def sweep(dice: Dice) -> Problem:
     counts, tenths = [*sorted(dice.sample(range(3, 9), 4), reverse=True), 2, 1], [dice.integer(4, 9)]

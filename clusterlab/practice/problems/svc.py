@@ -22,7 +22,7 @@ from clusterlab.practice.problem import Problem, in_full, numbered
     6,
     "The three kinds of point",
     3,
-    "C = 1/(pN). A point with β = 0 is inside the contour, one with 0 < β < C is "
+    "C = 1/(pn). A point with β = 0 is inside the contour, one with 0 < β < C is "
     "a support vector on it, and one with β = C is bounded and lies outside.",
 )
 def support_vector_roles(dice: Dice) -> Problem:
@@ -35,12 +35,19 @@ def support_vector_roles(dice: Dice) -> Problem:
     roles = np.where(hundredths == 0, "inside", np.where(hundredths == cap, "outside", "on it"))
     inside, on, outside = ([names[i] for i in np.flatnonzero(roles == role)] for role in ("inside", "on it", "outside"))
     table = pd.DataFrame([hundredths / 100], ["β"], names)
-    ask = "This solves the dual for {n} points with p = {p:g}. Find C. Which lie on the contour, and which outside?"
+    ask = (
+        "These weights solve the dual of support vector clustering for {n} points, with outlier fraction p = {p:g}. "
+        "Find C. Which points lie on the contour, and which outside it?"
+    )
     return Problem(
         [say(ask, n=n, p=p), Table(table, decimals=2)],
-        {"the bound C": Numbers(C), "those on it": Choice(on, names), "those outside": Choice(outside, names)},
+        {
+            "the bound C": Numbers(C, tolerance=0.005),
+            "those on it": Choice(on, names),
+            "those outside": Choice(outside, names),
+        },
         lambda: [
-            formula("C = 1/(pN) = 1/({p:g} × {n}) = {C:g}", p=p, n=n, C=C),
+            formula("C = 1/(pn) = 1/({p:g} × {n}) = {C:g}", p=p, n=n, C=C),
             say("β = 0 for {inside}, so they are inside.", inside=inside),
             say("0 < β < C for {on}: these support vectors lie on the contour.", on=on),
             say("β = C for {outside}: these bounded support vectors lie outside.", outside=outside),
@@ -73,8 +80,8 @@ def sphere_distance(dice: Dice) -> Problem:
     squares, centre, f = np.sum((points[:, None] - points) ** 2, axis=2), sphere.centre_term, K[2, :2].mean()
     unsquared = np.exp(-q * np.sqrt(squares))
     ask = (
-        "A sphere has two support vectors, a = ({a}) and b = ({b}), each with β = ½. The kernel is "
-        "K(u, v) = exp(−{q:g}‖u − v‖²). Find R²(x) at x = ({x}), and the sphere’s R². On which side of it is x?"
+        "A sphere has two support vectors, x₁ = ({a}) and x₂ = ({b}), each with β = ½. The kernel is "
+        "K(u, v) = exp(−{q:g}‖u − v‖²). Find R²(x) at x = ({x}), and the sphere’s R². Is x inside or outside?"
     )
     line = "K({pair}) = exp(−{q:g} × {square}) = {k:.3f}"
     return Problem(
@@ -87,11 +94,12 @@ def sphere_distance(dice: Dice) -> Problem:
         lambda: [
             *(
                 formula(line, pair=pair, q=q, square=squares[cell], k=K[cell])
-                for pair, cell in {"a, b": (0, 1), "a, x": (0, 2), "b, x": (1, 2)}.items()
+                for pair, cell in {"x₁, x₂": (0, 1), "x₁, x": (0, 2), "x₂, x": (1, 2)}.items()
             ),
             formula("β<sup>T</sup>Kβ = ¼ × (1 + 1 + 2 × {k:.3f}) = {c:.3f}", k=K[0, 1], c=centre),
             formula("R²(x) = 1 − ({ks:.3f}) + {c:.3f} = {r:.3f}", ks=joined(K[2, :2], " + "), c=centre, r=at_x),
-            formula("R² = R²(a) = 1 − (1 + {k:.3f}) + {c:.3f} = {r:.3f}", k=K[0, 1], c=centre, r=R2),
+            formula("R² = R²(x₁) = 1 − (1 + {k:.3f}) + {c:.3f} = {r:.3f}", k=K[0, 1], c=centre, r=R2),
+            say("R²(x) < R², so x is inside." if side == "inside" else "R²(x) > R², so x is outside."),
         ],
         [
             ([at_x + f], "You lost the factor 2 in front of the kernel sum."),

@@ -23,34 +23,39 @@ N_MINUS_1 = "You divided by n − 1. Within a cluster, TwoStep’s variance divi
     7,
     "Updating a cluster feature",
     4,
-    "Each number in a CF is a sum, so add the new row’s share to each. The mean "
-    "is Σx/n, and the variance Σx²/n − mean².",
+    "The counts add, and the mean moves 1/n of the way to the newcomer, with n the new size. SS grows by (n − 1)/n × "
+    "(x − the old mean)². The variance is SS/n.",
 )
 def cf_update(dice: Dice) -> Problem:
     x, homes = dice.integers(2, 12, 5), dice.integers(0, 1, 5)
     rows = summaries.of_rows(np.c_[x], np.eye(2)[homes])
-    _, mean, squares, _ = (part[0] for part in summaries.parts(summaries.pooled(rows, np.ones(1)), 1))
-    require(squares > 5.1)
-    terms, columns = np.c_[np.ones(5), x, x**2, np.eye(2)[homes]].astype(int), ["n", "Σx", "Σx²", *HOMES]
-    old, new, variance = terms[:4].sum(axis=0), terms.sum(axis=0), squares / 5
-    ask = (
-        "A leaf entry sums up some customers’ visits x and their housing. It absorbs one who made {x} visits and "
-        "{home}. Give the new entry, and the mean and the variance of x that TwoStep takes from it."
+    old, row, new = (
+        np.hstack(summaries.parts(summaries.pooled(some, np.ones(1)), 1), dtype=float)
+        for some in (rows[:4], rows[4:], rows)
     )
+    (_, before, old_ss), (_, mean, ss), columns = old[:3], new[:3], ["n", "mean", "SS", *HOMES]
+    require(ss > 5.1)
+    gap, decimals = x[4] - before, dict(zip(columns, (0, 2, 2, 0, 0), strict=True))
+    ask = (
+        "A leaf entry sums up some customers’ visits and housing; SS is the sum of squared deviations of their visits. "
+        "It absorbs one who made {x} visits and {home}. Give the new entry, and TwoStep’s variance for it."
+    )
+    line = "SS = {old:g} + (4 × 1)/5 × ({x} − {before:g})² = {ss:g}"
     return Problem(
-        [say(ask, x=x[4], home=HOMES[homes[4]]), Table(pd.DataFrame([old], ["entry"], columns))],
-        {"the entry": Numbers(new, labels=columns), "the mean": Numbers(mean), "the variance": Numbers(variance)},
+        [say(ask, x=x[4], home=HOMES[homes[4]]), Table(pd.DataFrame([old], ["entry"], columns), decimals=decimals)],
+        {"the entry": Numbers(new, labels=columns), "the variance": Numbers(ss / 5)},
         lambda: [
-            Table(pd.DataFrame([old, terms[4], new], ["entry", "new row", "sum"], columns)),
-            formula("mean = {total} / 5 = {mean:g}", total=new[1], mean=mean),
-            formula("variance = {total} / 5 − {mean:g}² = {variance}", total=new[2], mean=mean, variance=variance),
+            formula("mean = {before:g} + ({x} − {before:g}) / 5 = {mean:g}", before=before, x=x[4], mean=mean),
+            formula(line, old=old_ss, x=x[4], before=before, ss=ss),
+            Table(pd.DataFrame([old, row, new], ["entry", "new row", "together"], columns), decimals=decimals),
+            formula("variance = {ss:g} / 5 = {variance}", ss=ss, variance=ss / 5),
         ],
         [
-            ([new, mean, squares / 4], N_MINUS_1),
-            ([new, mean, new[2] / 5], "That is the mean of the squares. Subtract the square of the mean."),
-            ([new, mean, np.sqrt(variance)], "That is the standard deviation."),
-            ([new, old[1] / 4], "That is the old mean: you did not update it."),
-            ([new + [0, 0, x[4] - x[4] ** 2, 0, 0]], "You added x to the sum of squares. Square it first."),
+            ([new, ss / 4], N_MINUS_1),
+            ([new, np.sqrt(ss / 5)], "That is the standard deviation."),
+            ([[5, before, *new[2:]]], "That is the old mean: you did not update it."),
+            ([[5, mean, old_ss, *new[3:]]], "You added the two SS. The gap between the two means adds to it as well."),
+            ([[5, mean, old_ss + gap**2, *new[3:]]], "You added the whole squared gap. It needs its size factor."),
         ],
         {"x": x, "homes": homes},
     )
@@ -60,8 +65,8 @@ def cf_update(dice: Dice) -> Problem:
     7,
     "A log-likelihood distance",
     10,
-    "ξ = −n(½ ln(1 + s²) + E), where s² divides by n and E = −Σ share × ln share "
-    "over the categories. Then d = ξ(A) + ξ(B) − ξ(A and B together).",
+    "ξ = −n(½ ln(1 + s²) + H), where s² divides by n, and the entropy H = −Σ share × ln share over the categories. "
+    "Then d = ξ(A) + ξ(B) − ξ(A and B together).",
 )
 def log_likelihood(dice: Dice) -> Problem:
     z, homes = np.array(dice.sample(range(-4, 5), 4)) / 2, dice.integers(0, 1, 4)
@@ -75,12 +80,12 @@ def log_likelihood(dice: Dice) -> Problem:
         "Clusters A and B have two rows each. The variable z is standardized, so its overall variance is 1. Find ξ for "
         "A, for B and for the two together, and the log-likelihood distance between A and B."
     )
-    worked = {"n": n, "s²": s2[:, 0], "½ ln(1 + s²)": spread, "entropy E": entropy, "ξ": xi}
+    worked = {"n": n, "s²": s2[:, 0], "½ ln(1 + s²)": spread, "entropy H": entropy, "ξ": xi}
     return Problem(
         [say(ask), Table(pd.DataFrame({"z": z, "home": HOMES[homes]}, list("AABB")), decimals=1)],
         {"the three ξ": Numbers(xi, labels=names, tolerance=0.07), "the distance": Numbers(d, tolerance=0.1)},
         lambda: [
-            Table(pd.DataFrame(worked, names), say("ξ = −n(½ ln(1 + s²) + E)"), decimals=3),
+            Table(pd.DataFrame(worked, names), say("ξ = −n(½ ln(1 + s²) + H)"), decimals=3),
             formula("d = ({a:.3f}) + ({b:.3f}) − ({both:.3f}) = {d}", a=xi[0], b=xi[1], both=xi[2], d=d),
         ],
         [
@@ -95,15 +100,15 @@ def log_likelihood(dice: Dice) -> Problem:
     )
 
 
-@kind(7, "BIC", 4, "m = 2 × (continuous variables) + Σ(categories − 1), and BIC = −2Σξ + k·m·ln N.")
+@kind(7, "BIC", 4, "m = 2 × (continuous variables) + Σ(categories − 1), and BIC = −2Σξ + k·m·ln n.")
 def bic(dice: Dice) -> Problem:
     p, levels, n = dice.integer(2, 4), dice.sample(range(2, 6), 2), 50 * dice.integer(2, 8)
     xi = -dice.integers(2 * n, 4 * n, 3) * (p + 2) // 10 / 5
     m, total = choosing.parameter_count(p, levels), xi.sum()
     value = choosing.information_criterion(total, 3, m, n)
     ask = (
-        "A table has {n} rows, {p} continuous variables, and two categorical ones with {a} and {b} categories. Three "
-        "clusters have ξ = {xi:.1f}. Find the number m of parameters for each cluster, and the BIC."
+        "A table has {n} rows, {p} continuous variables, and two categorical ones with {a} and {b} categories. Its "
+        "three clusters have ξ = {xi:.1f}. Find the number m of parameters in one cluster, and the BIC."
     )
     line = "BIC = −2 × ({total:.1f}) + 3 × {m} × ln {n} = {fit:.1f} + {penalty:.2f} = {value:.2f}"
     return Problem(
@@ -120,7 +125,7 @@ def bic(dice: Dice) -> Problem:
                 [m, choosing.information_criterion(total, 1, m, n)],
                 "You charged for one cluster. Each has m parameters.",
             ),
-            ([m, choosing.information_criterion(total, 3, m, n, "aic")], "That is AIC. BIC charges ln N, and not 2."),
+            ([m, choosing.information_criterion(total, 3, m, n, "aic")], "That is AIC. BIC charges ln n, and not 2."),
             ([m, value + total], "You lost the 2 in −2Σξ."),
             ([m, -2 * total + 3 * m * np.log10(n)], "You used a logarithm to base 10. This is the natural one."),
         ],

@@ -33,7 +33,7 @@ def silhouette(dice: Dice) -> Problem:
     table = pd.DataFrame([x, list(map(cluster_name, labels))], ["position", "cluster"], numbered(8))
     return Problem(
         [say("Eight points on a line are in three clusters. Find the silhouette of x{i}.", i=i + 1), Table(table)],
-        {"the mean a": Numbers(a), "the mean b": Numbers(b), "the silhouette": Numbers(s)},
+        {"the mean distance a": Numbers(a), "the mean distance b": Numbers(b), "the silhouette": Numbers(s)},
         lambda: [scores.explain(i)],
         [
             ([a * 2 / 3], "You divided by n, counting the point itself. There are n − 1 others in its cluster."),
@@ -87,9 +87,9 @@ def profile(dice: Dice) -> Problem:
     require(x.sum() % 6 == 0 and abs(gap) >= 2)
     score, s = profiles(pd.DataFrame({"visits": x}), labels).mean_scores.loc["visits", "C1"], x.std(ddof=1)
     table = pd.DataFrame([x, list(map(cluster_name, labels))], ["visits", "cluster"], numbered(6))
-    ask = "By how many sample standard deviations of all six customers does C1’s mean lie above their mean?"
+    ask = "Give C1’s mean visits as a z-score, using the mean and sample standard deviation of all six customers."
     return Problem(
-        [say(ask + " Below is negative."), Table(table)],
+        [say(ask), Table(table)],
         {"the score": Numbers(score)},
         lambda: [
             say("All six have mean {mean}, and C1 has mean {own}.", mean=x.mean(), own=own.mean()),

@@ -1,0 +1,57 @@
+"""Divisive clustering by splinter groups."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from clusterlab.algorithms.hierarchical.divisive import Divisive, SplitStep, splinter
+from clusterlab.core.working import say
+from clusterlab.practice.dice import Dice, apart, clear_minimum, require
+from clusterlab.practice.generated import kind, posed
+from clusterlab.practice.keys import Choice, Partition
+from clusterlab.practice.problem import Problem, in_full
+from clusterlab.practice.problems.any_model import data_of, in_words
+from clusterlab.practice.problems.trees import NAMES, distance_matrix, heights_key
+
+SPLINTER = (
+    "The member with the largest mean distance to the others leaves first. Then whoever is farther, on average, "
+    "from the rest than from the leavers follows, the largest gain first, until nobody gains."
+)
+
+
+@posed.register
+def whole_division(model: Divisive) -> Problem:
+    """Every split's height, and the clusters at the model's cut."""
+    heights = model.tree_.heights
+    ask = "Split these by the splinter-group method. Give each split’s diameter in order, and the clusters at k = {k}."
+    return Problem(
+        [say(ask, k=model.n_clusters_), say("In a tie, take the earlier row."), *in_words(model), data_of(model)],
+        {"the diameters": heights_key(heights[::-1]), "the clusters": Partition(model.labels_, model.data_.names)},
+        lambda: model.steps_,
+        [([heights], "Those run from the bottom up. Splitting starts with the whole set.")],
+        rule=SPLINTER,
+    )
+
+
+@kind(3, "A divisive split", 8, SPLINTER)
+def divisive_split(dice: Dice) -> Problem:
+    D = distance_matrix(dice)
+    for left, (_, a, b) in enumerate(splinter(D.astype(float))):
+        gains = (a - b)[~np.isnan(a)]
+        require(clear_minimum(-gains) and (left == 0 or apart(gains.max(), 0)))
+    step = SplitStep.of(1, D.astype(float), NAMES)
+    first, last = step.splinter[0], NAMES[int(np.argmin(D.sum(axis=1) + np.arange(5) / 10))]
+    ask = "Split these in two by the splinter-group method. Who leaves first, and what are the two clusters?"
+    return Problem(
+        [say(ask), in_full(step.distances, lower=True)],
+        {"the first to leave": Choice(first, NAMES), "the clusters": Partition([step.splinter, step.rest], NAMES)},
+        lambda: [step],
+        [
+            (
+                [first, [name == first for name in NAMES]],
+                "You stopped after one. See whether anyone gains by following.",
+            ),
+            ([last], "That one has the smallest mean distance to the others. The most remote member leaves."),
+        ],
+        {"D": D},
+    )

@@ -1,0 +1,88 @@
+"""One merge: the next matrix, and one entry of it by the Lance–Williams update."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.algorithms.hierarchical import linkages
+from clusterlab.algorithms.hierarchical.agglomerative import Agglomerative
+from clusterlab.algorithms.hierarchical.merge_step import RULES
+from clusterlab.core.distances import Distances
+from clusterlab.core.working import formula, say
+from clusterlab.practice.dice import Dice, require
+from clusterlab.practice.generated import kind
+from clusterlab.practice.keys import Choice, Matrix, Numbers
+from clusterlab.practice.problem import Problem, Slip, in_full
+from clusterlab.practice.problems.trees import NAMES, distance_matrix, linkage_name, wrong_linkage
+
+
+@kind(
+    2,
+    "The next distance matrix",
+    5,
+    "Merge the pair with the smallest entry. Only the new cluster’s distances "
+    "change: each is the smaller of two old ones in single linkage, and the larger in complete.",
+)
+def next_matrix(dice: Dice) -> Problem:
+    D, (linkage, other) = distance_matrix(dice), dice.shuffled(["single", "complete"])
+    d = Distances(D, NAMES)
+    step, *wrong = (Agglomerative(linkage=name).fit(d).steps_[0] for name in (linkage, other, "average"))
+    pair = [NAMES[int(group[1:]) - 1] for group in step.pair]
+    names = ["".join(pair), *(name for name in NAMES if name not in pair)]
+    ask = (
+        "Make one merge by {linkage} linkage. Name the pair, and write the next distance matrix with the new cluster "
+        "first and the rest in order."
+    )
+    return Problem(
+        [say(ask, linkage=linkage), in_full(d.frame(), lower=True)],
+        {"the pair": Choice(pair, NAMES), "the matrix": Matrix(pd.DataFrame(step.after.to_numpy(), names, names))},
+        lambda: [say("The rows start as clusters G1, G2 and so on."), step],
+        [
+            ([pair, theirs.after.to_numpy()], wrong_linkage(name, linkage))
+            for theirs, name in zip(wrong, (other, "average"), strict=True)
+        ],
+        {"D": D, "linkage": linkage},
+    )
+
+
+@kind(
+    3,
+    "A Lance–Williams update",
+    4,
+    "d(r, k) = α₁d(p, k) + α₂d(q, k) + βd(p, q). In average linkage each α is that cluster’s share of r, and β = 0. "
+    "The others work on squared distances. Centroid has the same α, and β = −α₁α₂. Median has ½, ½ and −¼. Ward has "
+    "the size of p and k together, that of q and k, and minus that of k, each over the size of all three.",
+)
+def lance_williams(dice: Dice) -> Problem:
+    linkage = dice.choice(["average", "centroid", "median", "ward"])
+    n_i, n_j = dice.choice([(1, 4), (4, 1), (2, 3), (3, 2)])
+    n_k, (ij, *others) = 5, sorted(dice.sample(range(2, 10), 3))  # sizes for which every coefficient is exact
+    ik, jk = dice.shuffled(others)
+    require(abs(ik - jk) < ij)
+
+    def update(name: str, power: int, sizes: tuple[int, int] = (n_i, n_j)) -> float:
+        return linkages.lance_williams(linkages.NAMES.index(name), ik**power, jk**power, ij**power, *sizes, n_k, 0)
+
+    power = 1 if linkage == "average" else 2
+    result, twin = update(linkage, power), {"average": "weighted", "centroid": "median"}.get(linkage, "centroid")
+    slips: list[Slip] = [(update(twin, power) ** (1 / power), wrong_linkage(twin, linkage))]
+    slips.append((update(linkage, power, (n_j, n_i)) ** (1 / power), "You swapped the sizes of p and q."))
+    if power == 2:
+        slips.append((result, "That is the squared distance: take its root."))
+        slips.append((update(linkage, 1), "This linkage updates squared distances. Square, update, and take the root."))
+    sizes = {"n_i": n_i, "n_j": n_j, "n_k": n_k, "n": 5, "n_ik": n_i + n_k, "n_jk": n_j + n_k, "n_ijk": 5 + n_k}
+    numbers = {"ik": ik, "jk": jk, "ij": ij, **sizes}
+    ask = (
+        "Clusters p, q and k have {n_i}, {n_j} and {n_k} members. By {linkage} linkage, d(p, q) = {ij}, d(p, k) = {ik} "
+        "and d(q, k) = {jk}. Now p and q merge into r. Find d(r, k). All four are distances, not squares."
+    )
+    rule = say(RULES[linkage][1], ik=ik**power, jk=jk**power, ij=ij**power, **sizes)
+    line = "d = {rule} = {result}" if power == 1 else "d² = {rule} = {result}, so d = {root}"
+    return Problem(
+        [say(ask, linkage=linkage_name(linkage), **numbers)],
+        {"the distance": Numbers(result ** (1 / power))},
+        lambda: [say(RULES[linkage][0]), formula(line, rule=rule, result=result, root=np.sqrt(result))],
+        slips,
+        {"linkage": linkage, **numbers},
+    )
