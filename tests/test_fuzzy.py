@@ -8,7 +8,7 @@ import pytest
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 from sklearn.base import clone
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris
 from support import follows_scikit_learn, groups, shows_its_working
 
 import clusterlab as cl
@@ -87,8 +87,23 @@ def test_a_collapse_is_reported_and_the_advice_mends_it():
     assert cl.FuzzyCMeans(3).fit_predict([0, 1, 10, 11, 1e9]).tolist() == [0, 0, 1, 1, 2], "an outlier is no collapse"
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_collapse_that_empties_a_cluster_is_an_error():
+    digits = load_digits().data
+    with pytest.raises(ValueError, match=r"collapsed.*not 10 clusters.*such as 1\.25"):
+        cl.FuzzyCMeans(10).fit(digits)
+    assert len(set(cl.FuzzyCMeans(10, fuzziness=1.25).fit_predict(digits))) == 10
+
+
+def test_a_wide_table_gives_the_rounds_of_the_formulas():
+    X = np.random.default_rng(0).normal(size=(900, 60)) + 2 * (np.arange(900) % 3)[:, None]
+    step = cl.FuzzyCMeans(3, init=X[:3] + 0.1, tol=0.1).fit(X).steps_[0]
+    U, centres, _ = naive_round(X, X[:3] + 0.1, 2)
+    assert np.allclose(step.membership, U) and np.allclose(step.centres, centres)
+
+
 def test_the_result_does_not_depend_on_the_cores(monkeypatch):
-    X, fits = np.tile(IRIS, (200, 1)), []
+    X, fits = np.tile(IRIS, (300, 1)), []
     for count in (1, 3):
         monkeypatch.setattr(threads, "cores", lambda count=count: count)
         fits.append(cl.FuzzyCMeans(3, init=IRIS[::50]).fit(X))
@@ -111,7 +126,7 @@ def test_a_run_that_is_cut_short_says_so(monkeypatch):
         (cl.FuzzyCMeans(3), [1, 1, 2, 2], "distinct points, 2"),
         (cl.FuzzyCMeans(init=[4, 4]), FIVE, "are equal"),
         (cl.FuzzyCMeans(init="random"), FIVE, "not known"),
-        (cl.FuzzyCMeans(fuzziness=1.001, init=[4, 900]), FIVE, "Only 1 of the 2"),
+        (cl.FuzzyCMeans(fuzziness=1.001, init=[4, 900]), FIVE, "started badly.*not 2 clusters"),
         (cl.FuzzyCuts(1.2), ALIKE, "from 0 to 1"),
         (cl.FuzzyCuts("high"), ALIKE, "level must be"),
         (cl.FuzzyCuts(), IRIS, r"matrix of similarities.*distances\(table\)"),
@@ -193,5 +208,7 @@ def test_the_figures_draw_the_memberships():
     assert len(cl.plot.memberships(model).collections[0].get_paths()) == 15 * 3
     first = cl.plot.membership_bars(model).patches[0].get_data()
     assert np.allclose(np.sort(first.values - first.baseline), np.sort(model.membership_[:, 0]))
+    cut = cl.plot.step(cl.FuzzyCuts().fit(ALIKE), 4)
+    assert [line.get_ydata()[0] for line in cut.lines if line.get_linestyle() == "--"] == [pytest.approx(1 - 0.8)]
     with pytest.raises(ValueError, match="no memberships"):
         cl.plot.memberships(cl.KMeans().fit(FIVE))

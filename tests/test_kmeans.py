@@ -11,7 +11,7 @@ from support import WORKED, follows_scikit_learn, groups, shows_its_working
 
 import clusterlab as cl
 from clusterlab.algorithms.kmeans import large, runs, starts
-from clusterlab.algorithms.kmeans.lloyd import lloyd
+from clusterlab.algorithms.kmeans.lloyd import distance_table, lloyd
 from clusterlab.core import threads
 from clusterlab.views.figures.kmeans import borders
 
@@ -61,7 +61,9 @@ def test_every_round_equals_a_naive_loop(seed):
         assert step.labels.tolist() == labels and np.allclose(step.centres, centres)
 
 
-@pytest.mark.parametrize(("rows", "variables", "k"), [(200, 2, 5), (500, 50, 7), (3000, 1, 4), (60_000, 8, 3)])
+@pytest.mark.parametrize(
+    ("rows", "variables", "k"), [(200, 2, 5), (500, 50, 7), (2000, 40, 9), (3000, 1, 4), (60_000, 8, 3)]
+)
 def test_the_same_start_gives_scikit_learns_result(rows, variables, k):
     X = cloud(rows, variables, rows) * np.geomspace(5, 1, variables)
     ours, theirs = cl.KMeans(k, init=X[:k]).fit(X), TheirKMeans(k, init=X[:k], tol=0, max_iter=9999).fit(X)
@@ -78,6 +80,12 @@ def test_margins_change_no_round_whether_compiled_or_not(seed):
     for loop in (large.reassign.interpreted, large.reassign.compiled):
         for plain, quick in zip(lloyd(X, start), large.lloyd_with_margins(X, start, loop), strict=True):
             assert np.array_equal(plain[0], quick[0]) and np.allclose(plain[1], quick[1])
+
+
+@pytest.mark.parametrize("offset", [0, 10, 1e6])
+def test_the_distances_of_a_wide_table_keep_their_digits(offset):
+    X = np.tile(cloud(500, 64, 0), (2, 1)) * np.geomspace(1, 1e-6, 1000)[:, None] + offset
+    assert np.allclose(distance_table(X, X[::100]), cdist(X[::100], X, "sqeuclidean"), rtol=5e-13, atol=0)
 
 
 def test_the_result_does_not_depend_on_the_cores(monkeypatch):

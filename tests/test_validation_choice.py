@@ -69,6 +69,17 @@ def test_an_outlier_neither_hides_clusters_nor_makes_them(far):
         assert cl.choose_k(np.vstack([cl.datasets.shapes(kind, 90)[0], [far, 0]]), max_clusters=8).n_clusters == k
 
 
+@pytest.mark.parametrize("kind", ["rings", "moons"])
+def test_slices_of_a_winding_shape_are_not_clusters(kind):
+    choice = cl.choose_k(cl.datasets.shapes(kind)[0])
+    assert choice.n_clusters == 1 and "not spread evenly" in repr(choice) and "winding shapes" in repr(choice)
+
+
+def test_a_small_table_is_told_how_little_it_can_confirm():
+    choice = cl.choose_k(cl.standardize(cl.datasets.provinces_1999()))
+    assert (choice.n_clusters, choice.best_split) == (1, 2) and "31 rows can confirm only" in repr(choice)
+
+
 def test_the_wines_have_three_cultivars():
     assert cl.choose_k(cl.standardize(datasets.load_wine().data)).n_clusters == 3
 
@@ -130,10 +141,12 @@ def test_other_models(model):
         (([1, 2, 3],), "at least 4 rows"),
         (([1] * 9,), "1 distinct"),
         ((BLOBS, DBSCAN()), "n_clusters or n_components"),
+        ((cl.standardize(datasets.load_wine().data), cl.FuzzyCMeans(fuzziness=5)), "every k.*smaller fuzziness"),
         ((BLOBS, cl.KMeans), "the class KMeans"),
         ((cl.distances(BLOBS),), "observations themselves"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Centres have collapsed")
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         cl.choose_k(*arguments)

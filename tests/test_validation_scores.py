@@ -128,3 +128,25 @@ def test_agreement_keeps_names_as_text_and_counts_large_tables():
     assert cl.agreement(labels, labels // 2).ari == pytest.approx(0.5, abs=1e-4)
     with pytest.raises(ValueError, match="one label for each"):
         cl.agreement([0, 1], [0, 1, 1])
+
+
+@pytest.mark.parametrize("judge", [cl.silhouettes, cl.profiles, lambda _, labels: cl.agreement(labels, labels)])
+def test_labels_may_be_a_model_or_count_from_one(judge):
+    x = [0, 1, 10, 11, 30, 31]
+    model = cl.KMeans(3).fit(x)
+    assert repr(judge(x, model)) == repr(judge(x, model.labels_ + 1)) == repr(judge(x, model.labels_))
+
+
+@pytest.mark.parametrize(
+    "judge", [cl.silhouette, cl.profiles, cl.agreement, lambda X, y: cl.compare(X, [cl.KMeans()], truth=y)]
+)
+def test_labels_indexed_in_another_order_are_refused(judge):
+    x = pd.Series([0, 1, 10, 11], list("abcd"))
+    with pytest.raises(ValueError, match="another order"):
+        judge(x, pd.Series([0, 1, 0, 1], list("acbd")))
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "a"])
+def test_a_bad_seed_is_refused_in_words(seed):
+    with pytest.raises(ValueError, match="random_state must be"):
+        cl.silhouette([0, 1, 10, 11], [0, 0, 1, 1], sample=2, random_state=seed)

@@ -12,6 +12,7 @@ from clusterlab.core.labels import NOISE, checked_labels, cluster_name
 from clusterlab.core.observations import Ints
 from clusterlab.core.steps import Shown
 from clusterlab.core.working import Table, Working, formula, say
+from clusterlab.validation.fitting import from_zero, given_labels
 
 
 def pairs_within(labels: Ints) -> int:
@@ -55,8 +56,8 @@ class Agreement(Shown):
     @property
     def table(self) -> pd.DataFrame:
         """How many rows each cluster of the first partition (down) shares with each of the second (across)."""
-        counts = pd.crosstab(self.first, self.second).rename_axis(index=None, columns=None)
-        return counts.rename(index=_name, columns=_name)
+        counts = pd.crosstab(self.first, self.second)
+        return pd.DataFrame(counts.to_numpy(), _names(counts.index), _names(counts.columns))
 
     def working(self) -> Working:
         counts = {"n": self.pairs, "a": self.in_first, "b": self.in_second, "both": self.in_both, "e": self.by_chance}
@@ -73,8 +74,9 @@ class Agreement(Shown):
         return Working(title, blocks[:2] if self.ari == 1 else blocks)
 
 
-def _name(label: Any) -> Any:
-    return cluster_name(label) if isinstance(label, int) and label >= NOISE else label
+def _names(labels: pd.Index) -> list[Any]:
+    numbered = labels.dtype.kind in "iu" and labels.min() >= NOISE
+    return list(map(cluster_name, from_zero(labels.to_numpy())) if numbered else labels)
 
 
 def agreement(first: Any, second: Any) -> Agreement:
@@ -83,6 +85,7 @@ def agreement(first: Any, second: Any) -> Agreement:
     >>> round(agreement([0, 0, 0, 1, 1, 1], ["a", "a", "b", "b", "c", "c"]).ari, 4)
     0.2424
     """
+    first, second = given_labels(first, None), given_labels(second, first)
     if not (n := np.size(first)):
         raise ValueError("There are no labels to compare. Pass two labellings of the same rows.")
     a, b = checked_labels(first, n), checked_labels(second, n)

@@ -23,7 +23,7 @@ from clusterlab.core.tree import MergeTree
 from clusterlab.core.working import Sentence, Table, Working, say
 from clusterlab.measures.metrics import measure
 from clusterlab.validation import indices
-from clusterlab.validation.fitting import fresh, labels_from, quietly, takes_distances
+from clusterlab.validation.fitting import fresh, generator, labels_from, quietly, takes_distances
 from clusterlab.validation.silhouette import quick_silhouette
 
 REFERENCES = 20  # B in the gap statistic
@@ -31,6 +31,7 @@ ROUNDS = 8
 MAX_SAMPLE = 10_000
 CLEAR = 3  # standard deviations by which the data must beat the references
 PLAIN = 0.75  # a silhouette that speaks for itself, in a table too small for the gap to be sure
+FEW = 50  # rows
 Splitter = Callable[[Floats, int], list[Ints]]
 COLUMNS = {"elbow": "bend", "silhouette": "silhouette", "Calinski–Harabasz": "CH", "gap": "gap"}
 
@@ -61,21 +62,27 @@ class ChoiceOfK(Shown):
 
     @property
     def reason(self) -> Sentence:
-        """Why, in a sentence."""
+        """Why, and what to do next."""
         if self.n_clusters > 1:
             template = "With {votes} of the 4 votes, and a valley between its clusters, k = {k} is the choice."
-        elif self.votes["gap"] == 1:
+        elif self.votes["gap"] > 1:
             template = (
-                "At no k up to {most} do the rows split clearly better than points spread evenly. "
-                "If they must be divided all the same, take k = {k}."
+                "The rows are not spread evenly, but the best split has no valley between its parts. They may be "
+                "groups that overlap, one lopsided cloud, or winding shapes, which these indices cannot count. "
+                "Plot them. If compact groups would be useful all the same, take k = {k}."
+            )
+        elif self.rows_used < FEW:
+            template = (
+                "Points spread evenly could split as well by luck, but {n} rows can confirm only very plain groups. "
+                "If a division would be useful, take k = {k}, and call it a convenience rather than a discovery."
             )
         else:
             template = (
-                "The best split has no valley between its parts: they overlap, or are pieces of one shape. "
-                "If the rows must be divided all the same, take k = {k}."
+                "At no k up to {most} do the rows split clearly better than points spread evenly. Winding shapes can "
+                "escape this test, so plot them too. If a division would be useful all the same, take k = {k}."
             )
         votes = list(self.votes.values()).count(self.best_split)
-        return say(template, most=len(self.table), k=self.best_split, votes=votes)
+        return say(template, most=len(self.table), k=self.best_split, votes=votes, n=self.rows_used)
 
     def working(self) -> Working:
         marked = [(k - 1, list(self.table).index(COLUMNS[way])) for way, k in self.votes.items()]
@@ -83,13 +90,15 @@ class ChoiceOfK(Shown):
         votes = [say("{way} {k}", way=way, k=k) for way, k in self.votes.items()]
         notes = [say("Votes: {votes}. {reason}", votes=votes, reason=self.reason)]
         if self.best_split == len(self.table) > 5:
-            notes.append(say("That is the largest k tried. Raise max_clusters to see whether there are more."))
+            notes.append(
+                say("That is the largest k tried. Raise max_clusters, or see whether a long shape was sliced.")
+            )
+        elif self.n_clusters > 1 and list(self.votes.values()).count(self.n_clusters) == 1:
+            notes.append(say("With so little agreement, look at the other votes too."))
         if self.rows_used < self.rows:
             notes.append(say("A random {used:,} of the {rows:,} rows were used.", used=self.rows_used, rows=self.rows))
-        title = say(
-            "The choice is k = {k}" if self.n_clusters > 1 else "No clear, compact clusters: k = 1", k=self.n_clusters
-        )
-        return Working(title, (Table(self.table, marked=marked, decimals=decimals), *notes))
+        title = "The choice is k = {k}" if self.n_clusters > 1 else "No clear, compact clusters (the best split is {k})"
+        return Working(say(title, k=self.best_split), (Table(self.table, marked=marked, decimals=decimals), *notes))
 
 
 def _k_means_from_ward(points: Floats, most: int) -> list[Ints]:
@@ -112,7 +121,10 @@ def _by_model(model: Any, header: pd.Index, points: Floats, most: int) -> list[I
     if hasattr(model, "cut") and hasattr(model.set_params(**{setting: 2}).fit(table), "tree_"):
         found = [model.cut(k) for k in range(2, most + 1)]
     else:
-        found = [labels_from(model.set_params(**{setting: k}), table) for k in range(2, most + 1)]
+        try:
+            found = [labels_from(model.set_params(**{setting: k}), table) for k in range(2, most + 1)]
+        except ValueError as error:
+            raise ValueError(f"choose_k fits every k up to {most}, to your table and to even ones. {error}") from None
     return [pd.factorize(labels)[0] for labels in (np.zeros(len(points)), *found)]
 
 
@@ -197,7 +209,7 @@ def choose_k(
     >>> choose_k(np.random.default_rng(0).normal(size=(100, 2))).n_clusters
     1
     """
-    data, rng = observations(X), np.random.default_rng(random_state)
+    data, rng = observations(X), generator(random_state)
     points = _sampled(data, whole_number("sample", sample, at_least=4), rng)
     n, distinct = len(points), len(np.unique(points, axis=0))
     within_limit("choose_k", n, MAX_SAMPLE, "Pass a smaller sample.")
@@ -216,6 +228,6 @@ def choose_k(
     smallest = min(k for k in votes.values() if k > 1)
     for k in (_winner(votes, partitions), smallest):  # the winner may have cut real clusters into slices
         structured = votes["gap"] > 1 or table.loc[k, "silhouette"] >= PLAIN
-        if structured and indices.has_valley(points - points[0], partitions[k - 1]):
+        if structured and indices.has_valleys(points - points[0], partitions[k - 1]):
             return ChoiceOfK(k, k, table, votes, n, len(data))
     return ChoiceOfK(1, smallest, table, votes, n, len(data))

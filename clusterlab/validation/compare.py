@@ -17,7 +17,15 @@ from clusterlab.core.steps import Shown
 from clusterlab.core.working import Block, Table, Working, say, triangle
 from clusterlab.measures.metrics import Measure, measure_or_distances
 from clusterlab.validation.agreement import agreement
-from clusterlab.validation.fitting import fresh, is_numeric, labels_from, last_step, table_or_distances, takes_distances
+from clusterlab.validation.fitting import (
+    fresh,
+    given_labels,
+    is_numeric,
+    labels_from,
+    last_step,
+    table_or_distances,
+    takes_distances,
+)
 from clusterlab.validation.silhouette import members_of, quick_silhouette
 
 
@@ -120,12 +128,13 @@ def compare(
     data = table_or_distances(X, metric == "precomputed" or any(map(takes_distances, named.values())))
     usual = "euclidean" if isinstance(data, Distances) or is_numeric(data) else "gower"
     source = measure_or_distances(data, metric or usual)
-    truth = None if truth is None else checked_labels(truth, len(data))
+    truth = None if truth is None else checked_labels(given_labels(truth, X), len(data))
     fitted = {name: fresh(model, random_state) for name, model in named.items() if hasattr(model, "fit")}
     labels = {}
     for name, given in named.items():
         try:
-            labels[name] = labels_from(fitted[name], data) if name in fitted else checked_labels(given, len(data))
+            found = labels_from(fitted[name], data) if name in fitted else given_labels(given, X)
+            labels[name] = checked_labels(found, len(data))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     return Comparison(source, pd.DataFrame(labels, index=data.index), fitted, truth)

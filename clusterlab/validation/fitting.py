@@ -1,4 +1,4 @@
-"""Running any estimator, ours or scikit-learn's, on a table or on some of its rows."""
+"""Getting labels: as a user gives them, or from any estimator run on a table or on some of its rows."""
 
 from __future__ import annotations
 
@@ -12,10 +12,34 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from clusterlab.core.checks import whole_number
 from clusterlab.core.distances import Distances, position
 from clusterlab.core.estimator import Clusterer
-from clusterlab.core.labels import checked_labels
+from clusterlab.core.labels import NOISE, checked_labels
 from clusterlab.core.observations import Ints, as_frame, is_quantity, mixed_table, observations
+
+
+def generator(random_state: int | None) -> np.random.Generator:
+    """A random stream from a checked seed."""
+    return np.random.default_rng(None if random_state is None else whole_number("random_state", random_state, 0))
+
+
+def given_labels(labels: Any, X: Any) -> Any:
+    """The labels, or a fitted model's. Rows are matched by position, so an index that says otherwise is refused."""
+    if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame | pd.Series):
+        ours, theirs = labels.index, X.index
+        if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
+            raise ValueError(
+                "The labels have the same index as the rows, but in another order. To match them by index, pass "
+                "labels.loc[table.index]; to match them by position, labels.to_numpy()."
+            )
+    return getattr(labels, "labels_", labels)
+
+
+def from_zero(labels: Ints) -> Ints:
+    """Labels that run from 1 to k, as those of SPSS and R do, moved down so that cluster 1 is shown as C1."""
+    found = set(pd.unique(labels).tolist()) - {NOISE}
+    return labels - (labels > 0) if found == set(range(1, len(found) + 1)) else labels
 
 
 def last_step(model: Any) -> Any:
@@ -26,7 +50,7 @@ def last_step(model: Any) -> Any:
 def fresh(model: Any, random_state: int | None) -> Any:
     """An unfitted copy of a model, with a seed wherever it had none."""
     if isinstance(model, type) or not hasattr(last_step(model), "fit_predict"):
-        given = f"the class {model.__name__}" if isinstance(model, type) else f"a {type(model).__name__}"
+        given = f"the class {model.__name__}" if isinstance(model, type) else f"this {type(model).__name__}"
         raise ValueError(f"Expected a clustering model, such as KMeans(3), but got {given}. The table comes first.")
     unseeded = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
     return clone(model).set_params(**dict.fromkeys(unseeded, random_state))

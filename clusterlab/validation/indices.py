@@ -54,21 +54,25 @@ def recording_steps(points: Floats) -> Floats:
     return np.array([gap.min() / (1 if len(gap) > 1 else 1e9) if len(gap) else np.inf for gap in gaps])
 
 
-def has_valley(points: Floats, labels: Ints) -> bool:
-    """Whether some cluster and its nearest neighbour have clearly fewer points between their centres than at them.
+def has_valleys(points: Floats, labels: Ints) -> bool:
+    """Whether enough of the clusters have a valley between them and their nearest neighbour.
+
+    Among many slices of one shape a few show one by luck. So it takes one for every four clusters of ten rows or more.
 
     >>> halves = np.repeat([0, 1], 10)
-    >>> has_valley(np.arange(20.0)[:, None], halves), has_valley((np.arange(20.0) + 9 * halves)[:, None], halves)
+    >>> has_valleys(np.arange(20.0)[:, None], halves), has_valleys((np.arange(20.0) + 9 * halves)[:, None], halves)
     (False, True)
     """
     centres = means_of(points, labels, labels.max() + 1)
-    apart, steps = cdist(centres, centres, "sqeuclidean"), recording_steps(points)
+    apart, steps, found = cdist(centres, centres, "sqeuclidean"), recording_steps(points), 0
     for a, b in enumerate(np.where(apart > 0, apart, np.inf).argmin(axis=1)):
-        if np.linalg.norm((centres[b] - centres[a]) / steps) < 2:
-            continue  # nobody is between 40 and 41 years old, and that is no valley
-        along = (points[np.isin(labels, (a, b))] - centres[a]) @ (centres[b] - centres[a]) / apart[a, b]
-        at_a, between, at_b = (np.count_nonzero(np.abs(along - place) < 0.2) for place in (0, 0.5, 1))
-        peak = min(at_a, at_b)
-        if peak > between and (peak - between) ** 2 >= 2 * (peak + between):  # a count's variance is about the count
-            return True
-    return False
+        if np.linalg.norm((centres[b] - centres[a]) / steps) >= 2:  # nobody is between 40 and 41, and that is no valley
+            found += dips((points[np.isin(labels, (a, b))] - centres[a]) @ (centres[b] - centres[a]) / apart[a, b])
+    return found >= max(1, int((np.bincount(labels) >= 10).sum()) / 4)
+
+
+def dips(along: Floats) -> bool:
+    """Whether clearly fewer of these positions lie midway between 0 and 1 than at either end."""
+    at_0, between, at_1 = (np.count_nonzero(np.abs(along - place) < 0.2) for place in (0, 0.5, 1))
+    peak = min(at_0, at_1)
+    return bool(peak > between and (peak - between) ** 2 >= 2 * (peak + between))  # a count's variance is the count

@@ -13,6 +13,7 @@ from clusterlab.core.labels import NOISE, checked_labels, cluster_name, clusters
 from clusterlab.core.observations import Floats, Ints, as_floats, is_quantity, mixed_table, refuse_unusable
 from clusterlab.core.steps import Shown
 from clusterlab.core.working import Block, Sentence, Table, Working, decimals_for, joined, say
+from clusterlab.validation.fitting import from_zero, given_labels
 
 ALL = "all rows"
 MAX_CATEGORIES = 12  # past it, the rarest are pooled
@@ -137,7 +138,7 @@ def profiles(X: Any, labels: Any, *, categorical: Collection[Any] | None = None)
         A table of numbers and categories. Give it in its own units, even if it was standardized for clustering.
         It may hold variables that the clustering never saw.
     labels
-        Each row's cluster. Noise (-1) gets a column of its own, and labels that are words are kept.
+        Each row's cluster, or a fitted model. Noise (-1) gets a column of its own, and labels that are words are kept.
     categorical
         The names of numeric columns that are really codes for categories.
 
@@ -147,8 +148,8 @@ def profiles(X: Any, labels: Any, *, categorical: Collection[Any] | None = None)
     >>> profiles(people, [0, 0, 1, 1]).means.loc["age"].tolist()
     [22.0, 62.0, 42.0]
     """
-    data = mixed_table(X)
-    given, labels = np.asarray(labels), checked_labels(labels, len(data))
+    data, given = mixed_table(X), np.asarray(given_labels(labels, X))
+    labels = from_zero(checked_labels(given, len(data)))
     coded = [categorical] if isinstance(categorical, str) else categorical
     for name in (name for name in (() if coded is None else coded) if name not in data.header):
         raise ValueError(f"categorical names {name!r}, which is not a column. They are: {', '.join(data.columns)}.")

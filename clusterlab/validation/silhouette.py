@@ -16,6 +16,7 @@ from clusterlab.core.observations import Floats, Ints, names_of
 from clusterlab.core.steps import Note, Shown
 from clusterlab.core.working import Block, Sentence, Table, Working, formula, joined, say
 from clusterlab.measures.metrics import Measure, measure_or_distances
+from clusterlab.validation.fitting import from_zero, generator, given_labels
 from clusterlab.validation.totals import totals_by_cluster
 
 MAX_ROWS = 200_000
@@ -161,7 +162,7 @@ def silhouettes(
     X
         A table or a `Distances`.
     labels
-        Each row's cluster. Noise (-1) is left out, and a row alone in its cluster scores 0.
+        Each row's cluster, or a fitted model. Noise (-1) is left out, and a row alone in its cluster scores 0.
     metric, p
         As in `distances`, or `precomputed`.
     sample, random_state
@@ -173,7 +174,7 @@ def silhouettes(
     [0.833, 0.8, 0.556, 0.692]
     """
     source = measure_or_distances(X, metric, p)
-    return _scored(source, checked_labels(labels, len(source)), sample, random_state)
+    return _scored(source, from_zero(checked_labels(given_labels(labels, X), len(source))), sample, random_state)
 
 
 def _scored(source: Measure | Distances, labels: Ints, sample: int | None, random_state: int | None) -> Silhouettes:
@@ -184,7 +185,7 @@ def _scored(source: Measure | Distances, labels: Ints, sample: int | None, rando
             "noise. To ask whether there are clusters at all, use choose_k."
         )
     if sample is not None and whole_number("sample", sample) < len(rows):
-        rows = np.sort(np.random.default_rng(random_state).choice(rows, sample, replace=False))
+        rows = np.sort(generator(random_state).choice(rows, sample, replace=False))
     within_limit("The silhouette", len(rows), MAX_ROWS, "Pass sample=2000 to estimate it.")
     if source.metric == "minkowski" and isinstance(source, Measure):
         source = source.distances()

@@ -16,7 +16,15 @@ from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.steps import Shown
 from clusterlab.core.working import Sentence, Table, Working, say
 from clusterlab.validation.agreement import agreement
-from clusterlab.validation.fitting import fresh, labels_from, quietly, rows_of, table_or_distances, takes_distances
+from clusterlab.validation.fitting import (
+    fresh,
+    generator,
+    labels_from,
+    quietly,
+    rows_of,
+    table_or_distances,
+    takes_distances,
+)
 
 STABLE, DISSOLVED = 0.85, 0.6  # Hennig's rules of thumb for the mean Jaccard overlap
 
@@ -100,7 +108,7 @@ def stability(X: Any, model: Any, *, n_runs: int = 20, share: float = 0.7, rando
     data, model = table_or_distances(X, takes_distances(model)), fresh(model, random_state)
     n, runs = len(data), whole_number("n_runs", n_runs)
     size = min(n - 1, math.ceil(real_number("share", share, above=0, below=1) * n))
-    labels, rng = labels_from(model, data), np.random.default_rng(random_state)
+    labels, rng = labels_from(model, data), generator(random_state)
     clusters = np.unique(labels[labels != NOISE])
     if size < (needed := max(2, getattr(model, "n_clusters", None) or 2)):
         raise ValueError(f"A sample of {size} of the {n} rows is too few for {needed} clusters. It takes more rows.")
@@ -108,7 +116,10 @@ def stability(X: Any, model: Any, *, n_runs: int = 20, share: float = 0.7, rando
     with quietly():
         for run in (run for start, stop in chunks(runs, "Stability", first=1) for run in range(start, stop)):
             sample, order = np.sort(rng.choice(n, size, replace=False)), rng.permutation(n)
-            again = labels_from(model, rows_of(data, sample))
+            try:
+                again = labels_from(model, rows_of(data, sample))
+            except ValueError as error:
+                raise ValueError(f"The model fits all {n:,} rows, but not a sample of {size:,}. {error}") from None
             resampling[run] = agreement(labels[sample], again).ari
             overlaps.append(best_overlaps(labels[sample], again))
             row_order[run] = agreement(labels[order], labels_from(model, rows_of(data, order))).ari

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from operator import call
 
 import numpy as np
 
-from clusterlab.algorithms.kmeans.lloyd import CELLS, distance_table
+from clusterlab.algorithms.kmeans.lloyd import CELLS, distance_table, squared_lengths
 from clusterlab.core.observations import Floats
 from clusterlab.core.threads import in_parallel, pieces
 
@@ -25,9 +26,9 @@ def memberships(d: Floats, fuzziness: float) -> Floats:
     return pull / pull.sum(axis=0)
 
 
-def weighted_sums(points: Floats, centres: Floats, fuzziness: float) -> tuple[Floats, Floats, Floats]:
+def weighted_sums(points: Floats, lengths: Floats, centres: Floats, fuzziness: float) -> tuple[Floats, Floats, Floats]:
     """For each cluster: the sum of its weights, of the weighted points, and of their weighted squared distances."""
-    d = distance_table(points, centres)
+    d = distance_table(points, centres, lengths)  # the points' squared lengths only save time
     weights = memberships(d, fuzziness) ** fuzziness
     return weights.sum(axis=1), weights @ points, np.einsum("ji,ji->j", weights, d)
 
@@ -35,8 +36,10 @@ def weighted_sums(points: Floats, centres: Floats, fuzziness: float) -> tuple[Fl
 def fuzzy_rounds(points: Floats, centres: Floats, fuzziness: float) -> Iterator[tuple[Floats, Floats]]:
     """Yield each round's new centres and each cluster's radius, its points' weighted root-mean-square distance."""
     parts = [points[rows] for rows in pieces(len(points), CELLS // 4 // len(centres))]
+    sums = [partial(weighted_sums, part, squared_lengths(part)) for part in parts]
     while True:
-        totals = in_parallel(partial(weighted_sums, centres=centres, fuzziness=fuzziness), parts)
+        jobs = [partial(of_part, centres, fuzziness) for of_part in sums]
+        totals = in_parallel(call, jobs) if len(jobs) > 3 else map(call, jobs)  # fewer are not worth starting threads
         weight, moment, cost = (np.sum(each, axis=0) for each in zip(*totals, strict=True))
         weight = np.maximum(weight, TINY)
         centres = np.where(weight[:, None] > TINY, moment / weight[:, None], centres)  # with no weight, it stays

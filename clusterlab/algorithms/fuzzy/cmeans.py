@@ -21,6 +21,7 @@ from clusterlab.core.working import Block, Sentence, say
 MAX_ROUNDS = 5_000
 MAX_FUZZINESS = 50  # beyond it the weights are too small for a float
 COLLAPSED = 0.02  # two centres are one if they are closer than this share of their clusters' radius
+COLLAPSE = "Centres have collapsed onto each other, as is common with many variables."
 
 
 class FuzzyCMeans(CentreClusterer):
@@ -78,17 +79,12 @@ class FuzzyCMeans(CentreClusterer):
         path, radii = _settle(points, self._start(data, points) - origin, b, tol)
         labels, k = nearest_centre(points, path[-1]), len(radii)
         used, collapsed = np.count_nonzero(np.bincount(labels)), _has_collapsed(path[-1], radii)
+        advice = f"Try a smaller fuzziness, such as {1 + (b - 1) / 4:.6g}, or fewer clusters."
+        if used < k:
+            cause = COLLAPSE if collapsed else "The centres may have started badly."
+            raise ValueError(f"{cause} Some are nearest to no row, so there are not {k} clusters. {advice}")
         if collapsed:
-            warn(
-                "The centres have collapsed onto each other, so the memberships are about equal and the labels mean "
-                f"little. This is common with many variables. Try a smaller fuzziness, such as {1 + (b - 1) / 4:.3g}, "
-                "or fewer clusters."
-            )
-        elif used < k:
-            raise ValueError(
-                f"Only {used} of the {k} centres are the nearest to any row, so there are not {k} clusters. "
-                "Try a smaller fuzziness, another init or fewer clusters."
-            )
+            warn(f"{COLLAPSE} Such centres share their rows about equally, so the labels mean little. {advice}")
         self._fuzziness, self._collapsed = b, collapsed
         self._keep_path(data, origin, path, labels, given=not isinstance(self.init, str))
         self.membership_ = membership_matrix(points, self._path.local(-1), b)
@@ -126,7 +122,7 @@ class FuzzyCMeans(CentreClusterer):
         template = "The partition coefficient is {value:.2f}, on a scale from {least:.2f} (equal shares) to 1 (hard)."
         details = [say(template, value=self.partition_coefficient_, least=1 / len(self.cluster_centers_))]
         if self._collapsed:
-            details.append(say("<b>The centres have collapsed onto each other.</b> Try a smaller fuzziness."))
+            details.append(say("<b>Centres have collapsed onto each other.</b> Try a smaller fuzziness."))
         return *super()._details(), *details
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clusterlab.algorithms.fuzzy.bezdek import membership_matrix
 from clusterlab.algorithms.kmeans.lloyd import distance_table
-from clusterlab.algorithms.kmeans.round_step import SHOWN, WORKED, CentreStep, vector
+from clusterlab.algorithms.kmeans.round_step import SHOWN, CentreStep, vector
 from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.steps import Note
 from clusterlab.core.working import Block, Sentence, Table, Working, formula, joined, say, signed
@@ -55,12 +55,12 @@ class ShareStep(CentreStep):
         return self._ask(say(template, b=self.fuzziness))
 
     def working(self) -> Working:
-        rows, k = np.arange(min(SHOWN, len(self.shares))), len(self.path.order)
+        rows = np.arange(min(SHOWN, len(self.shares)))
         d, marked = self._distance_table(rows, []), list(enumerate(self.labels[rows].tolist()))
         u = Table(self._by_cluster(rows, self.shares[rows].T), say("<b>Memberships</b>"), marked, (), 3, max_columns=8)
         blocks: list[Block] = [self._start(), d, u, *self._one_share(d.frame)]
         blocks.append(say("Each centre moves to the mean weighted by u<sup>{b:g}</sup>:", b=self.fuzziness))
-        blocks += [self._update(j) for j in range(k)] if k <= WORKED else [Table(self.centres, max_rows=6)]
+        blocks += self._updates()
         if self.number == len(self.path):
             template = "Round {round}, the last: the cost J is {cost}"
         else:

@@ -20,7 +20,7 @@ from clusterlab.core.observations import Floats, Ints
 from clusterlab.core.threads import in_parallel, pieces
 from clusterlab.core.tree import TIE
 
-BATCH = 128  # points measured together
+BATCH = 120  # points measured together; a power of two would make their columns collide in the cache
 CELLS_A_PIECE = 200_000
 WORTH_THREADS = 2_000_000  # terms of distances in a round
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.spatial.distance import cdist
 
 from clusterlab.core.observations import Floats, Ints
@@ -12,6 +13,7 @@ from clusterlab.core.threads import in_parallel, pieces
 from clusterlab.core.tree import TIE
 
 CELLS = 1 << 17  # of a table that is worked on at once: it stays in the processor's cache
+WIDE = 16  # variables, from which matrix products pay
 
 
 def lloyd(points: Floats, centres: Floats) -> Iterator[tuple[Ints, Floats]]:
@@ -25,9 +27,25 @@ def lloyd(points: Floats, centres: Floats) -> Iterator[tuple[Ints, Floats]]:
         centres = means
 
 
-def distance_table(points: Floats, centres: Floats) -> Floats:
-    """Squared distances, with a row for each centre and a column for each point."""
-    return cdist(centres, points, "sqeuclidean")
+def distance_table(points: Floats, centres: Floats, lengths: Floats | None = None) -> Floats:
+    """Squared distances, with a row for each centre and a column for each point.
+
+    A wide table takes them as |x|² − 2 x·m + |m|², by one matrix product. Pass `squared_lengths(points)` to reuse them.
+    """
+    if points.shape[1] < WIDE or points.size * len(centres) < CELLS:
+        return cdist(centres, points, "sqeuclidean")
+    lengths = squared_lengths(points) if lengths is None else lengths
+    d = -2 * centres @ points.T
+    d += lengths
+    d += squared_lengths(centres)[:, None]
+    close = np.flatnonzero(d.min(axis=0) < lengths / 128)  # here the subtraction has cancelled too many digits
+    d[:, close] = cdist(centres, points[close], "sqeuclidean")
+    return d
+
+
+def squared_lengths(points: Floats) -> Floats:
+    """|x|² for each row."""
+    return np.einsum("iv,iv->i", points, points)
 
 
 def nearest_centre(points: Floats, centres: Floats) -> Ints:
@@ -50,7 +68,11 @@ def means_of(points: Floats, labels: Ints, k: int) -> Floats:
     >>> means_of(np.array([[0.0], [2.0], [9.0]]), np.array([0, 0, 1]), 2).tolist()
     [[1.0], [9.0]]
     """
-    sums = np.array([np.bincount(labels, column, k) for column in points.T]).T
+    n, variables = points.shape
+    if variables < WIDE:
+        sums = np.array([np.bincount(labels, column, k) for column in points.T]).T
+    else:
+        sums = csc_array((np.ones(n), labels, np.arange(n + 1)), shape=(k, n)) @ points
     return np.ascontiguousarray(sums / np.bincount(labels, minlength=k)[:, None])
 
 
@@ -75,6 +97,6 @@ def squared_errors(points: Floats, labels: Ints, centres: Floats) -> Floats:
     def errors(rows: slice) -> Floats:
         gaps = centres.take(labels[rows], axis=0)
         gaps -= points[rows]
-        return np.einsum("iv,iv->i", gaps, gaps)
+        return squared_lengths(gaps)
 
     return np.concatenate(in_parallel(errors, pieces(len(points), CELLS // points.shape[1])))

@@ -68,6 +68,15 @@ class CentreStep(Step):
         template = "<b>Squared distances</b>" + (", {shown} of {n:,} rows" if len(rows) < n else "")
         return Table(d, say(template, shown=len(rows), n=n), marked, decimals=decimals_for(d), max_columns=8)
 
+    def _update(self, j: int) -> Sentence:
+        """How centre j got to its new place."""
+        raise NotImplementedError
+
+    def _updates(self) -> list[Block]:
+        if len(self._clusters) > WORKED:
+            return [Table(self.centres, say("<b>New centres</b>"), max_rows=6)]
+        return [self._update(j) for j in range(len(self._clusters))]
+
     def _ask(self, question: Sentence) -> Note:
         rows = np.arange(min(SHOWN + 2, len(self.path.data)))
         data, title = self.path.data, say("Round {round}", round=self.number)
@@ -116,8 +125,8 @@ class RoundStep(CentreStep):
         first = np.arange(min(n, SHOWN + 2))
         rows = first if n == len(first) else np.sort(pd.unique(np.append(self.moved[: SHOWN // 2], first))[:SHOWN])
         table = self._distance_table(rows, list(enumerate(self.labels[rows].tolist())))
-        blocks = [self._start(), table, self._membership(), *self._remarks(rows, table.frame.to_numpy())]
-        blocks += [self._update(j) for j in range(k)] if k <= WORKED else [Table(self.centres, max_rows=6)]
+        clusters = [self._membership()] if k <= WORKED or n == len(first) else []
+        blocks = [self._start(), table, *clusters, *self._remarks(rows, table.frame.to_numpy()), *self._updates()]
         blocks.append(formula("SSE = {terms} = {sse}", terms=joined(self._errors, " + ", 6), sse=self.sse))
         if self.number == len(self.path) and self.before.equals(self.centres):
             template = "Round {round}: nothing moves, so k-means stops at SSE {sse}"

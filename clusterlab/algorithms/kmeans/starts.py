@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import ward
 from scipy.spatial.distance import pdist
 
-from clusterlab.algorithms.kmeans.lloyd import distance_table, means_of
+from clusterlab.algorithms.kmeans.lloyd import distance_table, means_of, squared_lengths
 from clusterlab.core.checks import cluster_count
 from clusterlab.core.observations import Floats, Observations, as_floats, as_frame, is_unnamed, refuse_unusable
 from clusterlab.core.tree import TIE, MergeTree
@@ -19,12 +19,12 @@ WARD_ROWS = 500
 
 def plus_plus(points: Floats, k: int, rng: np.random.Generator) -> Floats:
     """k-means++: draw each centre with a chance in proportion to D², and keep the best of a few draws."""
-    chosen = [rng.integers(len(points))]
-    D2 = distance_table(points, points[chosen])[0]  # each point's squared distance to its nearest centre so far
+    chosen, lengths = [rng.integers(len(points))], squared_lengths(points)
+    D2 = distance_table(points, points[chosen], lengths)[0]  # the squared distance to the nearest centre so far
     while len(chosen) < k:
         running = D2.cumsum()
         draws = running.searchsorted(running[-1] * rng.random(2 + int(np.log(k))))
-        outcomes = np.minimum(D2, distance_table(points, points[draws]))
+        outcomes = np.minimum(D2, distance_table(points, points[draws], lengths))
         totals = outcomes.sum(axis=1)
         best = np.argmax(totals <= totals.min() * (1 + TIE))
         chosen.append(draws[best])

@@ -18,6 +18,7 @@ from clusterlab.algorithms.fuzzy.share_step import ShareStep
 from clusterlab.core.labels import cluster_name
 from clusterlab.core.observations import Floats
 from clusterlab.core.render import plain
+from clusterlab.core.tree import TIE
 from clusterlab.views.canvas import INK, PALETTE, canvas, colour, short
 from clusterlab.views.figures.kmeans import count_choices, draw_centres, draw_tracks
 from clusterlab.views.figures.points import MAX_DRAWN, MAX_NAMED, Plane, name_points, plane, scatter
@@ -149,7 +150,7 @@ def _composition_figure(step: CompositionStep, model: FuzzyCuts, ax: Axes) -> No
 
 @draws(CutStep)
 def _cut_figure(step: CutStep, model: FuzzyCuts, ax: Axes) -> None:
-    dendrogram(model, n_clusters=int(step.labels.max()) + 1, ax=ax)
+    dendrogram(model, height=1 - step.level + TIE, ax=ax)
     with canvas(ax, "The tree of all the cuts, coloured by this one."):
         ax.set_ylabel("1 − λ")
 
