@@ -166,6 +166,14 @@ def test_the_stepper_explains_impossible_settings_and_recovers(model):
     assert "ΔSSE" in stepper.screen.text.value
 
 
+def test_a_control_can_go_back_to_none():
+    stepper = cl.explore(cl.BSAS(2.5).fit([0, 4, 8]), max_clusters=[None, 1, 2])
+    stepper.controls["max_clusters"].index = 2
+    assert stepper.model.n_clusters_ == 2
+    stepper.controls["max_clusters"].index = 0
+    assert stepper.model.n_clusters_ == 3
+
+
 def test_a_figure_under_sliders():
     def draw(ax, p=2):
         cl.plot.unit_ball(p, ax=ax)

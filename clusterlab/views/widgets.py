@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -19,6 +19,7 @@ from clusterlab.views.pages import fill, model_stepper, stepper
 from clusterlab.views.registry import Choices, controls_of
 
 WITHOUT_KERNEL = "CLUSTERLAB_WITHOUT_KERNEL"  # set while the site is built: widgets then display as plain HTML
+UNSET = object()  # stands in for a choice of None, which ipywidgets takes for no choice at all
 
 
 class Live(ipw.VBox):
@@ -72,7 +73,7 @@ def _control(name: str, values: Sequence[Any], current: Any, changed: Callable[[
     if numeric:
         values.sort(key=lambda value: (value is not None, value))
     control = (ipw.SelectionSlider if numeric else ipw.Dropdown)(
-        options=[(_label(value), value) for value in values],
+        options=[(_label(value), UNSET if value is None else value) for value in values],
         index=values.index(current),
         description=name,
         style={"description_width": "initial"},
@@ -80,6 +81,10 @@ def _control(name: str, values: Sequence[Any], current: Any, changed: Callable[[
     )
     control.observe(changed, "index")
     return control
+
+
+def _chosen(controls: Mapping[str, Any]) -> list[Any]:
+    return [None if control.value is UNSET else control.value for control in controls.values()]
 
 
 def _refusal(error: ValueError) -> Frame:
@@ -147,7 +152,7 @@ class Stepper(Live):
         """Fit again with the controls' values. A slider that was at the last step stays at the last step."""
         self._film = None  # nothing is drawn while the slider's range changes
         try:
-            film = self._films(*(control.value for control in self.controls.values()))
+            film = self._films(*_chosen(self.controls))
         except ValueError as error:
             self.screen.show(_refusal(error))
             return
@@ -182,9 +187,6 @@ class Sliders(Live):
         super().__init__([_row(list(self.controls.values())), self.screen])
         self._redraw()
 
-    def _values(self) -> list[Any]:
-        return [control.value for control in self.controls.values()]
-
     def _shoot(self, *values: Any, compact: bool = False) -> Frame:
         settings = dict(zip(self.controls, values, strict=True))
         try:
@@ -195,16 +197,17 @@ class Sliders(Live):
             return _refusal(error)
 
     def _redraw(self, _: Any = None) -> None:
-        self.screen.show(self._frame(*self._values()))
+        self.screen.show(self._frame(*_chosen(self.controls)))
 
     def still(self) -> str:
-        return _still(self._shoot(*self._values(), compact=True))
+        return _still(self._shoot(*_chosen(self.controls), compact=True))
 
     def scripted(self) -> str:
         """The first control becomes the stepper's slider, and the others keep their values."""
-        (name, first), others = next(iter(self.controls.items())), self._values()[1:]
+        (name, first), others = next(iter(self.controls.items())), _chosen(self.controls)[1:]
         frames = [
-            (f"{name} = {label}", "", self._shoot(value, *others, compact=True)) for label, value in first.options
+            (f"{name} = {label}", "", self._shoot(None if value is UNSET else value, *others, compact=True))
+            for label, value in first.options
         ]
         return stepper(frames, first.index)
 
