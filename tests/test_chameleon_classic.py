@@ -43,9 +43,9 @@ def test_the_graph_is_that_of_a_literal_loop(variables):
     X = scattered(60, variables)
     d = cdist(X, X)
     lists = np.argsort(d)[:, 1:9].tolist()
-    floor = 0.05 * np.median(np.sort(d)[:, 1:9])
+    floor = 0.3 * np.sort(d)[:, 1:9].mean(axis=1)
     wanted = {
-        frozenset([f"x{i + 1}", f"x{j + 1}"]): 1 / max(d[i, j], floor)
+        frozenset([f"x{i + 1}", f"x{j + 1}"]): 1 / max(d[i, j], min(floor[i], floor[j]))
         for i in range(60)
         for j in lists[i]
         if i in lists[j] or j in lists[i][:3]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from clusterlab.algorithms.chameleon.graph import Graph, Mask
+from clusterlab.algorithms.chameleon.graph import Graph, Mask, sums
 from clusterlab.core.observations import Floats, Ints
 
 SOLVED_EXACTLY = 64  # nodes
@@ -61,7 +61,7 @@ def bisect(graph: Graph, balance: float) -> Mask:
     """
     n, place = graph.n, np.argsort(np.argsort(fiedler(graph, np.ones(graph.n)), kind="stable"))
     first, last = np.minimum(place[graph.i], place[graph.j]), np.maximum(place[graph.i], place[graph.j])
-    crossing = np.cumsum(np.bincount(first, graph.w, n) - np.bincount(last, graph.w, n))
+    crossing = np.cumsum(sums(first, graph.w, n) - sums(last, graph.w, n))
     least = int(np.ceil(balance * n))
     left = np.arange(least, n - least + 1)
     return place < left[np.argmin(crossing[left - 1] / (left * (n - left)))]
@@ -80,7 +80,7 @@ def fiedler(graph: Graph, mass: Floats) -> Floats:
         v = eigh(laplacian, subset_by_index=[1, 1], check_finite=False)[1][:, 0] * scale
         return v if v[0] < 0 else -v
     group = coarse_groups(graph, mass)
-    v = fiedler(graph.contracted(group), np.bincount(group, mass))[group]
+    v = fiedler(graph.contracted(group), sums(group, mass))[group]
     for _ in range(SMOOTHINGS):
         v = (v + 2 * (W @ v) / degree) / 3
     return v

@@ -56,11 +56,12 @@ class Run:
 def steps_of(run: Run) -> Steps[Any]:
     """The graph, the bisections, the merges by score, and then any by distance or the one that is turned down."""
     cuts, scored = len(run.bisections), [*run.merges, *([run.refused] if run.refused else [])]
+    done = len(scored)
     return (
         Steps.each(1, lambda _: GraphStep(1, run))
         + Steps.each(cuts, lambda t: BisectionStep(t + 2, run))
-        + Steps.each(len(scored), lambda t: ScoreStep(cuts + t + 2, run, t, scored[t]))
-        + Steps.each(len(run.bridges), lambda t: BridgeStep(cuts + len(scored) + t + 2, run, len(scored) + t))
+        + Steps.each(done, lambda t: ScoreStep(cuts + t + 2, run, t, scored[t]))
+        + Steps.each(len(run.bridges), lambda t: BridgeStep(cuts + done + t + 2, run, done + t, run.bridges[t]))
     )
 
 
@@ -87,7 +88,8 @@ class GraphStep(Step):
         near, graph = self.run.neighbours, self.run.neighbours.graph
         rule = (
             "Each row lists its {count} nearest neighbours. Two rows get an edge, of weight 1/distance, if each lists "
-            "the other or one is among the other’s {always} nearest. A row on a small island keeps its whole list."
+            "the other or one is among the other’s {always} nearest. A row on a small island keeps its whole list. "
+            "The weight of a very short edge is capped."
         )
         result = "Edges kept: {kept:,} of the {listed:,} listed pairs. Connected pieces: {pieces:,}."
         blocks: list[Block] = [
@@ -244,10 +246,7 @@ class BridgeStep(Step):
 
     run: Run
     position: int
-
-    @property
-    def merge(self) -> Bridge:
-        return self.run.bridges[self.position - len(self.run.merges)]
+    merge: Bridge
 
     def _known(self) -> Sentence:
         template = "No edge joins any two of the {left:,} clusters, and fewer were asked for."

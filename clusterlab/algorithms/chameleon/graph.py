@@ -14,6 +14,11 @@ from clusterlab.core.observations import Floats, Ints
 Mask = NDArray[np.bool_]
 
 
+def sums(group: Ints, values: Floats, groups: int = 0) -> Floats:
+    """The total of the values in each group."""
+    return np.bincount(group, values, groups).astype(float, copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     """n nodes, and an edge of weight w[e] between nodes i[e] and j[e]. Each edge is listed once."""
@@ -25,7 +30,7 @@ class Graph:
 
     def degree(self) -> Floats:
         """The weight of the edges at each node."""
-        return np.bincount(self.i, self.w, self.n) + np.bincount(self.j, self.w, self.n)
+        return sums(self.i, self.w, self.n) + sums(self.j, self.w, self.n)
 
     def matrix(self) -> sparse.coo_array:
         """The symmetric matrix of weights."""
@@ -58,7 +63,7 @@ class Graph:
         n, between = int(group.max()) + 1, self.keeping(self.crossing(group))
         a, b = group[between.i], group[between.j]
         pairs, pair_of = np.unique(np.minimum(a, b) * n + np.maximum(a, b), return_inverse=True)
-        return Graph(n, *np.divmod(pairs, n), np.bincount(pair_of, between.w))
+        return Graph(n, *np.divmod(pairs, n), sums(pair_of, between.w))
 
     def normalized_cut(self, labels: Ints) -> float:
         """The share of its edge weight that leaves a cluster, summed over the clusters."""

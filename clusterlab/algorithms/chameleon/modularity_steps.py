@@ -89,7 +89,7 @@ class WeightStep(Step):
         table = pd.concat([W, pd.Series(record.degree[shown], W.index, name="sum μ")], axis=1)
         scale = "C = {c:.3g}, the distance that {p}% of pairs fall within." if record.percentile else "C = {c:.3g}."
         template = "w({i}, {j}) = C / (C + H) = {c:.3g} / ({c:.3g} + {H:.3g}) = {w:.3f}"
-        blocks = (
+        blocks: tuple[Block, ...] = (
             say(scale, c=record.c, p=record.percentile),
             formula(template, i=i, j=j, c=record.c, H=distances_from(record.data, [0])[0, 1], w=W.iat[0, 1]),
             Table(table, say("Weights W"), marked=[(0, 1)], decimals=3),
@@ -118,9 +118,9 @@ class EquivalenceStep(Step):
     def working(self) -> Working:
         record, (i, j) = self.record, self.record.data.names[:2]
         S = record.frame(record.equivalence(min(SHOWN, len(record.data))))
-        terms = [say("({a:.3f} − {b:.3f})²", a=a, b=b) for a, b in record.weights([0, 1]).T[2:]] or [0]
+        terms = [say("({a:.3f} − {b:.3f})²", a=a, b=b) for a, b in record.weights([0, 1]).T[2:]] or [say("0")]
         start = "Q = −Σ (μ/2m)² = {Q:.4f}" if record.resolution == 1 else "Q = −{γ:g} × Σ (μ/2m)² = {Q:.4f}"
-        blocks = (
+        blocks: tuple[Block, ...] = (
             say("Compare the weights from {i} and from {j} to each <i>other</i> row:", i=i, j=j),
             formula("S({i}, {j}) = √[{terms}] = {S:.3f}", i=i, j=j, terms=joined(terms, " + ", 5), S=S.iat[0, 1]),
             triangle(S, say("Structural equivalence S"), marked=[(0, 1)], decimals=3),

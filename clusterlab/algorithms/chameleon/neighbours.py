@@ -14,7 +14,7 @@ from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, Observations
 
 ALWAYS_LINKED = 3  # a node's nearest neighbours are linked to it whether or not they list it
-FLOOR = 0.05  # no edge counts as shorter than this share of the median distance to a neighbour
+FLOOR = 0.3  # of a node's mean distance to its neighbours: no edge counts as shorter, or it would rule every mean
 TREE_VARIABLES = 10  # with more, a k-d tree is slower than comparing all pairs
 
 
@@ -89,7 +89,8 @@ def neighbour_graph(data: Observations | Distances, rows: Ints, node_of: Ints, c
     pairs = np.minimum(source, target) * n + np.maximum(source, target)
     pairs, first, times = np.unique(pairs, return_index=True, return_counts=True)
     (i, j), lengths, copies = np.divmod(pairs, n), d.ravel()[first], np.bincount(node_of)
-    floor = max(FLOOR * np.median(d) if count else 0, 1e-150)
+    reach = d.sum(axis=1) / max(count, 1)
+    floor = np.maximum(FLOOR * np.minimum(reach[i], reach[j]), 1e-150)
     listed = Graph(n, i, j, np.sqrt(copies[i] * copies[j]) / np.maximum(lengths, floor))
 
     kept = (times == 2) | (rank[first] < ALWAYS_LINKED)

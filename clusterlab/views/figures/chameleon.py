@@ -41,7 +41,7 @@ def _nodes(ax: Axes, flat: Plane, hue: Ints, ringed: Any = None) -> None:
     colours = to_rgba_array([colour(label) for label in hues[0]])[hues[1]]
     if ringed is not None and n > MAX_NAMED:
         colours[~ringed, :3] = 0.55 + 0.45 * colours[~ringed, :3]
-    ax.scatter(*xy[shown].T, c=colours[shown], s=size**2, linewidths=0, zorder=2)
+    ax.scatter(xy[shown, 0], xy[shown, 1], c=colours[shown], s=size**2, linewidths=0, zorder=2)
     if ringed is not None and ringed.sum() <= 2 * MAX_NAMED:
         ax.plot(*xy[ringed].T, "o", markersize=size, fillstyle="none", color=INK, markeredgewidth=size / 8, zorder=3)
     ax.margins(0.15 if n <= MAX_NAMED else 0.04)
@@ -83,7 +83,7 @@ def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> 
         for (x, y), name in zip(xy, record.data.names, strict=True):
             side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
             ax.text(1.24 * x, 1.34 * y, short(name, 10), ha=side, va="center")
-        ax.scatter(*xy.T, c=[colour(h) for h in hue], s=260, zorder=3)
+        ax.scatter(xy[:, 0], xy[:, 1], c=[colour(h) for h in hue], s=260, zorder=3)
         if ringed is not None:
             ax.plot(*xy[ringed].T, "o", markersize=18, fillstyle="none", color=INK, markeredgewidth=2, zorder=4)
         ax.set(xlim=(-1.7, 1.7), ylim=(-1.5, 1.5), aspect="equal")
