@@ -5,6 +5,8 @@ Run it with `python -m benchmarks.quality_sequential`. All the data is simulated
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 from scipy.spatial.distance import pdist
 
@@ -13,33 +15,41 @@ import clusterlab as cl
 TRIALS = 40
 
 
-def separate_groups(rng: np.random.Generator, k: int, variables: int, gap: float) -> np.ndarray:
-    """Gaussian groups of 15 to 40 rows and unit spread. The closest centres are `gap` apart, the farthest 4 gaps."""
-    while True:
+def separate_groups(rng: np.random.Generator, k: int, variables: int, gap: float, rows: int) -> np.ndarray:
+    """Gaussian groups of unequal sizes and equal spread, in a random unit. The closest centres are `gap` σ apart."""
+    centres = rng.uniform(1, 2.5, (k, 1)).cumsum(axis=0)
+    while variables > 1 and (centres.shape[1] == 1 or pdist(centres).max() > 4 * pdist(centres).min()):
         centres = rng.uniform(size=(k, variables))
-        if (d := pdist(centres)).max() <= 4 * d.min():
-            break
-    centres = np.repeat(centres * gap / d.min(), rng.integers(15, 41, size=k), axis=0)
+    sizes = 2 + rng.multinomial(rows - 2 * k, rng.dirichlet(np.full(k, 3)))
+    centres = np.repeat(centres * gap / pdist(centres).min(), sizes, axis=0)
     return (centres + rng.normal(size=centres.shape)) * 10.0 ** rng.integers(-4, 5)
+
+
+def counts(X: np.ndarray) -> list[int]:
+    """By default; by the widest plateau, if its ratio is 1.5; and by the longest plateau under even steps."""
+    with warnings.catch_warnings(action="ignore"):
+        model = cl.BSAS().fit(X)
+    log, even = model.sweep_.plateaus, cl.threshold_sweep(X, scale="linear").plateaus
+    return [model.n_clusters_, *(next(iter(p["clusters"][:1][p["ratio"][:1] >= 1.5]), 1) for p in (log, even))]
 
 
 def main() -> None:
     rng = np.random.default_rng(2)
-    print(f"| Data, {TRIALS} tables each | Right, log scale | Right, even steps |\n|---|--:|--:|")
+    print(f"| Right, of {TRIALS} tables | `BSAS()` | Ratio of 1.5 alone | The same, even steps |\n|---|--:|--:|--:|")
 
     def report(name: str, cases: list[tuple[np.ndarray, int]]) -> None:
-        right = [sum(cl.threshold_sweep(X, scale=s).n_clusters == k for X, k in cases) for s in ("log", "linear")]
-        print(f"| {name} | {right[0]} | {right[1]} |")
+        print(f"| {name}", *np.sum([np.equal(counts(X), k) for X, k in cases], axis=0), sep=" | ", end=" |\n")
 
-    counts = [2 + trial % 5 for trial in range(TRIALS)]
-    for variables, gap in ((2, 12), (8, 12), (2, 8), (2, 6), (2, 4)):
-        cases = [(separate_groups(rng, k, variables, gap), k) for k in counts]
-        report(f"2 to 6 groups, {variables} variables, closest {gap} σ apart", cases)
-    for rows, variables in ((100, 1), (20, 2), (100, 2), (100, 8)):
-        report(f"One Gaussian cloud, {rows} × {variables}", [(rng.normal(size=(rows, variables)), 1) for _ in counts])
-    report("One cloud, five times as long as wide, 100 × 2", [(rng.normal(size=(100, 2)) * (5, 1), 1) for _ in counts])
-    report("A uniform square, 100 × 2", [(rng.uniform(size=(100, 2)), 1) for _ in counts])
-    report("A uniform line, 100 × 1", [(rng.uniform(size=(100, 1)), 1) for _ in counts])
+    ks = [2 + trial % 5 for trial in range(TRIALS)]
+    shapes = [(12, 20, 2), (12, 100, 1), (12, 100, 2), (12, 5_000, 10), (8, 100, 2), (8, 100, 10), (12, 100, 50)]
+    for gap, rows, variables in [*shapes, (6, 100, 2), (4, 100, 2)]:
+        cases = [(separate_groups(rng, k, variables, gap, rows), k) for k in ks]
+        report(f"2 to 6 groups, {gap} σ apart, {rows:,} × {variables}", cases)
+    for rows, variables in ((100, 1), (8, 2), (20, 2), (100, 2), (100, 10)):
+        report(f"One Gaussian cloud, {rows} × {variables}", [(rng.normal(size=(rows, variables)), 1) for _ in ks])
+    report("One cloud, five times as long as wide, 100 × 2", [(rng.normal(size=(100, 2)) * (5, 1), 1) for _ in ks])
+    report("One skewed (exponential) cloud, 100 × 3", [(rng.exponential(size=(100, 3)), 1) for _ in ks])
+    report("A uniform square, 100 × 2", [(rng.uniform(size=(100, 2)), 1) for _ in ks])
 
 
 if __name__ == "__main__":

@@ -220,6 +220,8 @@ def test_predict_measures_by_the_linkage():
         (cl.BSAS(1, metric="cosine"), "'x1' is all zeros"),
         (cl.BSAS(1, order=[1, 2, 2]), "exactly once"),
         (cl.BSAS(1, order=[1, 2]), "exactly once"),
+        (cl.BSAS(random_state=-1), "random_state must be"),
+        (cl.BSAS(1, order="random", random_state="a"), "random_state must be"),
         (cl.BSAS(1, order=3), "exactly once"),
         (cl.BSAS(1, order="sorted"), "given, reversed, random"),
     ],
@@ -233,8 +235,9 @@ def test_what_cannot_be_done_is_refused(monkeypatch):
     for model in (cl.BSAS(1, linkage="nearest"), cl.BSAS(1, merge=1), cl.BSAS(1, reassign=True)):
         with pytest.raises(ValueError, match="forgets the rows"):
             model.partial_fit([0, 1])
-    with pytest.raises(ValueError, match="from one point"):
-        cl.BSAS().partial_fit([[1, 2]])
+    for chunk in ([[1, 2]], [0, 1, 5], [7] * 20):
+        with pytest.raises(ValueError, match="from this first chunk"):
+            cl.BSAS().partial_fit(chunk)
     with pytest.raises(ValueError, match="another metric"):
         cl.BSAS(1).fit([1, 2]).set_params(metric="cosine").partial_fit([3])
     with pytest.raises(ValueError, match="looks like a matrix of distances"):

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.special import stirling2
+from sklearn.datasets import load_iris, make_blobs
+from sklearn.metrics import adjusted_rand_score
 from support import groups
 
 import clusterlab as cl
@@ -39,12 +41,47 @@ def test_a_single_cloud_has_no_plateau(spread):
         assert cl.BSAS().fit(X).n_clusters_ == 1
 
 
+@pytest.mark.parametrize(("variables", "gap"), [(10, 6.5), (50, 11)])
+def test_finds_groups_in_many_dimensions_where_plateaus_are_short(variables, gap):
+    X, truth = make_blobs([60, 30, 15], centers=np.eye(3, variables) * gap / 2**0.5, random_state=0)
+    model = cl.BSAS().fit(X)
+    assert model.sweep_.plateaus["ratio"].iloc[0] < 1.5 and adjusted_rand_score(model.labels_, truth) > 0.95
+
+
+def test_one_dominant_column_counts_as_a_line():
+    X = np.random.default_rng(0).normal(size=(100, 10)) * [1_000, *[1] * 9]
+    found = cl.threshold_sweep(X)
+    assert found.needed == 2 and not found.has_plateau
+
+
+def test_a_single_row_is_a_cluster_only_if_it_is_far_away():
+    cloud = np.random.default_rng(0).normal(size=(80, 2))
+    near, far = (cl.threshold_sweep(np.vstack([cloud, [(away, 0)]])) for away in (9, 30))
+    assert near.plateaus["ratio"].iloc[0] > 1.5 and (near.n_clusters, far.n_clusters) == (1, 2)
+
+
+def test_the_default_on_the_classic_tables():
+    eight = [(2, 5), (6, 4), (5, 3), (2, 2), (1, 4), (5, 2), (3, 3), (2, 3)]
+    for seed in range(4):
+        assert groups(cl.BSAS(random_state=seed).fit(eight).labels_) == [[1, 4, 5, 7, 8], [2, 3, 6]]
+    assert "so few rows" in repr(cl.threshold_sweep(eight))
+    assert groups(cl.BSAS().fit(load_iris().data).labels_) == groups(load_iris().target > 0)
+
+
+def test_a_stream_takes_its_threshold_from_the_first_chunk():
+    X, truth = separate(3, seed=0, each=40)
+    with pytest.warns(UserWarning, match="all in one"):
+        model = cl.BSAS().partial_fit(X[:40])
+    assert model.threshold_ == pytest.approx(pdist(X[:40]).max())
+    assert [model.partial_fit([row]).labels_[0] for row in X[40:]] == truth[40:].tolist()
+
+
 def test_the_table_is_what_running_every_threshold_gives():
     X = separate(3, seed=0, each=4)[0]
     table, rng = cl.threshold_sweep(X).table, np.random.RandomState(0)
     assert len(table) == 100 and table["threshold"].iloc[[0, -1]].tolist() == pytest.approx(np.sort(pdist(X))[[0, -1]])
-    orders = [rng.permutation(12) for _ in range(10)]
-    for threshold, count in table.to_numpy()[::3]:
+    orders = [rng.permutation(12) for _ in range(400 // 12)]
+    for threshold, count in table.to_numpy()[::7]:
         assert count == np.bincount([cl.BSAS(threshold).fit(X[order]).n_clusters_ for order in orders]).argmax()
 
 
@@ -62,6 +99,15 @@ def test_large_tables_are_sampled():
     X, truth = separate(4, seed=0, each=5_000)
     model = cl.BSAS().fit(X)
     assert model.sweep_.rows == (500, 20_000) and groups(model.labels_) == groups(truth)
+
+
+def test_the_order_is_checked_on_all_the_rows_and_not_only_the_sample():
+    X, truth = separate(3, seed=0, each=2_000)
+    X[:2] = (-4.5, 0), (4.5, 0)  # the two rims of the first group
+    found = cl.threshold_sweep(X)
+    assert cl.BSAS(found.threshold).fit(X).n_clusters_ == 4
+    for model in (cl.BSAS(), cl.BSAS(found.threshold, order=found.order)):
+        assert groups(model.fit(X).labels_) == groups(truth)
 
 
 def test_the_default_is_not_misled_by_sorted_rows():

@@ -40,8 +40,8 @@ class Sequential(Clusterer):
         """Place every row, fill in `run.passes`, and return the number of clusters."""
         raise NotImplementedError
 
-    def _order(self) -> Any:
-        return self.order
+    def _order(self, data: Observations) -> Ints:
+        return presentation(self.order, data, self.random_state)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of a table, starting from nothing."""
@@ -50,7 +50,7 @@ class Sequential(Clusterer):
             task = f"{self._scheme} with linkage={self.linkage!r} measures to every member, so it"
             within_limit(task, len(data), self._max_rows_by_members, "Use linkage='mean'.")
         low, high, cap = self._limits(data, ruler)
-        order = presentation(self._order(), data, self.random_state)
+        order = self._order(data)
         ruler = ruler.near(data.values[order[0]], low)
         return self._complete(Run(self._scheme, data, ruler, order, low, high, cap, *no_clusters(data)))
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Self
 
+import numpy as np
+
 from clusterlab.algorithms.sequential.clusters import MEAN, Clusters
 from clusterlab.algorithms.sequential.one_threshold import OneThreshold
 from clusterlab.algorithms.sequential.passes import bsas
@@ -11,6 +13,8 @@ from clusterlab.algorithms.sequential.ruler import Ruler, presentation
 from clusterlab.algorithms.sequential.run import Run, go_through
 from clusterlab.core.observations import Observations, observations
 from clusterlab.core.working import Block, say
+
+FIRST_CHUNK = 10  # rows, if the threshold is to be chosen from them
 
 
 class BSAS(OneThreshold):
@@ -67,7 +71,8 @@ class BSAS(OneThreshold):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Go on with more rows. Only the means and sizes are kept from earlier chunks.
 
-        `labels_` and `steps_` then cover this chunk. Without a `threshold`, the first chunk is swept for one.
+        `labels_` and `steps_` then cover this chunk. Without a `threshold`, the first chunk is swept for one, so it
+        should be a fair sample. If it is a single cloud, its width becomes the threshold.
 
         >>> BSAS(3).partial_fit([0, 4]).partial_fit([2]).cluster_centers_.tolist()
         [[1.0], [4.0]]
@@ -80,10 +85,10 @@ class BSAS(OneThreshold):
             )
         if not self.__sklearn_is_fitted__():
             data = observations(X)
-            if self.threshold is None and (data.values == data.values[0]).all():
+            if self.threshold is None and (len(data) < FIRST_CHUNK or not np.ptp(data.values, axis=0).any()):
                 raise ValueError(
-                    f"No threshold can be chosen from one point (n_samples={len(data)}, all the same). Give a "
-                    "threshold, or a larger first chunk."
+                    f"A threshold for the whole stream cannot be chosen from this first chunk (n_samples={len(data)}). "
+                    f"Give a threshold, or start with at least {FIRST_CHUNK} rows that are not all the same."
                 )
             return self.fit(data)
         last, new = self._run, self._like_fitted(X)

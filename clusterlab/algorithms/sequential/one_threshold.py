@@ -13,7 +13,7 @@ from clusterlab.algorithms.sequential.run import Run
 from clusterlab.algorithms.sequential.sweep import ThresholdSweep, sweep
 from clusterlab.core.checks import real_number, warn, whole_number
 from clusterlab.core.loops import core_loop
-from clusterlab.core.observations import Observations
+from clusterlab.core.observations import Ints, Observations
 from clusterlab.core.tree import TIE
 from clusterlab.core.working import Block, Sentence, say
 
@@ -66,16 +66,17 @@ class OneThreshold(Sequential):
             best = found.plateaus.to_numpy()[:1]
             advice = [f"The steadiest count was {k:.0f}, near threshold={(a * b) ** 0.5:.3g}." for k, a, b, *_ in best]
             warn(
-                f"{self._scheme} found no threshold that gives a steady number of clusters, so all the rows are in "
-                "one. To divide them anyway, give a threshold. " + "".join(advice)
+                f"{self._scheme} found no threshold that gives a steady number of clusters, so these rows are all "
+                "in one. To divide them anyway, give a threshold. " + "".join(advice)
             )
         threshold, self.sweep_ = self._given_threshold() if found is None else found.threshold, found
         return threshold, threshold, cap
 
-    def _order(self) -> Any:
+    def _order(self, data: Observations) -> Ints:
         """A threshold from a sweep was tried on random orders. If it fails on the table's own, use one of those."""
-        self._shuffled = self.order is None and self.sweep_ is not None and self.sweep_.needs_shuffling
-        return "random" if self._shuffled else self.order
+        typical = self.sweep_.order if self.order is None and self.sweep_ is not None else None
+        self._shuffled = typical is not None
+        return super()._order(data) if typical is None else typical
 
     def _count_refused(self, run: Run, C: Clusters, k: int) -> None:
         """Count the rows that would have opened a cluster, but for the cap."""
@@ -90,7 +91,7 @@ class OneThreshold(Sequential):
         blocks = list(super()._details())
         if self.sweep_ is not None and self.sweep_.threshold == self.threshold_:
             blocks.append(say("Θ comes from a sweep. {verdict}", verdict=self.sweep_.verdict()))
-        if self._shuffled:
+        if self._shuffled and len(self._run.sizes) == 0:
             blocks.append(say("The rows were shuffled, because their own order gives other clusters than most do."))
         if self._refused:
             template = "Rows that were farther than Θ from every cluster but met the cap of q = {q}: {count:,}."

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
 from clusterlab.algorithms.sequential.clusters import COSINE, LINKAGES, MEAN, UNPLACED, Clusters, classify
-from clusterlab.core.checks import one_of
+from clusterlab.core.checks import one_of, whole_number
 from clusterlab.core.loops import chunks
 from clusterlab.core.observations import Floats, Ints, Observations
 from clusterlab.measures.metrics import MINKOWSKI_CASES, checked_metric
@@ -77,13 +76,20 @@ def nearest_clusters(C: Clusters, k: int, points: Floats) -> Ints:
     return labels
 
 
+def shuffler(random_state: Any) -> np.random.RandomState:
+    """The source of random orders."""
+    return np.random.RandomState(
+        None if random_state is None else whole_number("random_state", random_state, 0) % 2**32
+    )
+
+
 def presentation(order: Any, data: Observations, random_state: Any) -> Ints:
     """The positions of the rows, in the order in which they are to arrive."""
     n = len(data)
     if order is None or isinstance(order, str):
         how = one_of("order", order or "given", ("given", "reversed", "random"))
         if how == "random":
-            return check_random_state(random_state).permutation(n).astype(np.int64)
+            return shuffler(random_state).permutation(n).astype(np.int64)
         return np.arange(n, dtype=np.int64) if how == "given" else np.arange(n - 1, -1, -1, dtype=np.int64)
     listed = np.asarray(list(order) if np.iterable(order) else [order], dtype=object)
     if pd.api.types.infer_dtype(listed) == "integer" and listed.ndim == 1:

@@ -28,7 +28,7 @@ MAX_NAMED, MAX_STYLED, MAX_BALLS = 16, 30, 300
 
 
 def _stage(ax: Axes, run: Run, labels: Ints) -> Plane:
-    """The rows, hollow until they are placed, on axes that are the same at every step."""
+    """The rows, hollow until they are placed, on axes that are the same at every step and every threshold."""
     flat = plane(run.data)
     every = 1 + len(labels) // MAX_DRAWN
     xy, labels, size = flat.xy[::every], labels[::every], float(np.clip(55 / np.sqrt(len(labels)), 2, 9))
@@ -44,7 +44,7 @@ def _stage(ax: Axes, run: Run, labels: Ints) -> Plane:
     span = np.ptp(flat.xy, axis=0)
     to_scale = span.min() > 0.1 * span.max()
     size_of = np.full(2, span.max()) if to_scale else np.where(span > 0, span, 2.0)
-    margin = np.clip(0.6 * run.high, 0.1 * size_of, 0.25 * size_of)
+    margin = size_of * (0.5 if len(flat.xy) <= MAX_NAMED else 0.2)  # room for the circles
     ax.update_datalim([flat.xy.min(axis=0) - margin, flat.xy.max(axis=0) + margin])
     ax.margins(0)
     ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
