@@ -78,7 +78,7 @@ def nearest(data: Observations | Distances, rows: Ints, count: int) -> tuple[Flo
     itself = lists == np.arange(n)[:, None]
     itself[~itself.any(axis=1), -1] = True
     lists = lists[~itself].reshape(n, count)
-    return np.array([np.linalg.norm(x - x[column], axis=1) for column in lists.T]).T, lists
+    return np.array([np.linalg.norm(x - x[column], axis=1) for column in lists.T]).reshape(count, n).T, lists
 
 
 def neighbour_graph(data: Observations | Distances, rows: Ints, node_of: Ints, count: int, small: float) -> Neighbours:
