@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from support import WORKED, follows_scikit_learn, groups, shows_its_working
 
 import clusterlab as cl
-from clusterlab.algorithms.hierarchical import replay
+from clusterlab.algorithms.hierarchical import divisive, replay
 from clusterlab.algorithms.hierarchical.linkages import NAMES
 from clusterlab.core import loops
 
@@ -193,6 +193,7 @@ def test_the_schedule_against_sums_of_squares_taken_directly(as_distances):
 def test_ward_on_the_scale_of_chinese_textbooks():
     model = cl.Agglomerative(linkage="ward", ward_scale="sse").fit(cl.datasets.five_provinces())
     assert "d²(G3, G4) = 2.43" in repr(model.steps_[0])
+    assert "height = √(2 × 2.43) = 2.20" in repr(model.steps_[0])
     assert model.schedule_.delta_sse.to_numpy() == pytest.approx(model.schedule_.height**2 / 2)
 
 
@@ -251,7 +252,7 @@ def test_a_cut_at_a_height_keeps_the_merges_at_that_height():
 @pytest.mark.parametrize("model", [cl.Agglomerative(linkage="single"), cl.Agglomerative(), cl.Divisive()], ids=repr)
 @pytest.mark.parametrize("data", [np.arange(5000.0) ** 2, np.ones(5000)], ids=["squares", "identical"])
 def test_a_deep_tree_fits_cuts_and_draws(model, data):
-    model = model.set_params(n_clusters=3).fit(data[:1500] if isinstance(model, cl.Divisive) else data)
+    model = model.set_params(n_clusters=3).fit(data[:3000] if isinstance(model, cl.Divisive) else data)
     assert len(set(model.cut(7))) == 7
     assert len(cl.plot.dendrogram(model).collections[0].get_segments()) == 2 * 39
 
@@ -274,6 +275,8 @@ def test_a_shift_or_a_change_of_unit_changes_no_partition(model):
         ({"linkage": "ward", "metric": "cityblock"}, [1, 2], "needs Euclidean distance"),
         ({"linkage": "centroid"}, cl.distances([1, 2], "cityblock"), "needs Euclidean distance"),
         ({"linkage": "flexible", "beta": 1}, [1, 2], "beta must be .* below 1"),
+        ({"linkage": "flexible", "beta": -2}, [1, 2], "at least −1"),
+        ({"p": 3}, cl.distances([1, 2]), "means nothing"),
         ({"metric": "cosine"}, cl.distances([1, 2]), "distances already"),
         ({"linkage": "complete"}, np.zeros(500_000), "1,000.0 GB.*TwoStep"),
         ({"linkage": "ward"}, np.zeros(500_000), "at most 200,000 rows"),
@@ -326,6 +329,47 @@ def test_divisive_equals_a_naive_loop(seed):
     for step, (diameter, partition) in zip(model.steps_, naive_diana(cdist(X, X)), strict=True):
         assert step.height == pytest.approx(diameter) and groups(model.cut(step.number + 1)) == partition
         assert sorted(int(name[1:]) for name in step.splinter) in partition
+
+
+def test_divisive_keeps_its_digits_when_huge_outliers_leave():
+    X = np.concatenate([np.random.default_rng(7).normal(size=20), 10.0 ** np.arange(4, 40, 4)])[:, None]
+    model = cl.Divisive().fit(X)
+    assert [groups(model.cut(k)) for k in range(2, len(X) + 1)] == [made for _, made in naive_diana(cdist(X, X))]
+
+
+def test_divisive_reads_each_distance_a_few_times_when_rows_leave_one_by_one():
+    class Counted(np.ndarray):
+        reads = 0
+
+        def __getitem__(self, where):
+            cells = self.view(np.ndarray)[where]
+            Counted.reads += np.size(cells)
+            return cells
+
+    spokes = 1 + np.random.default_rng(8).random(300)
+    D = (spokes[:, None] + spokes) * (1 - np.eye(300))
+    assert len(list(divisive.splits(D.view(Counted)))) == 299
+    assert D.size / 2 < Counted.reads < 3 * D.size
+
+
+def test_the_working_of_tied_splits_agrees_with_the_tree():
+    model = cl.Divisive().fit(np.random.default_rng(9).integers(4, size=(40, 2)) / 10)
+    for step in model.steps_:
+        assert sorted(int(name[1:]) for name in step.splinter) in groups(model.cut(step.number + 1))
+
+
+def test_links_follow_the_models_metric():
+    X = np.random.default_rng(10).normal(size=(30, 2))
+    for metric in ("euclidean", "cityblock", "chebyshev"):
+        model = cl.Agglomerative(1, linkage="single", metric=metric).fit(X)
+        lengths = [pdist(ends, metric)[0] for ends in cl.plot.links(model).collections[0].get_segments()]
+        assert lengths == pytest.approx(model.tree_.heights)
+
+
+@pytest.mark.parametrize("draw", ["dendrogram", "heatmap", "links", "schedule"])
+def test_figures_of_trees_refuse_a_model_without_one(draw):
+    with pytest.raises(ValueError, match="Fit Agglomerative"):
+        getattr(cl.plot, draw)(cl.Agglomerative())
 
 
 def test_divisive_textbook_example():

@@ -170,6 +170,12 @@ NAMED = pd.DataFrame({"a": [1.0, 2, 3], "b": [4.0, 0, 6]}, index=["p", "q", "r"]
         (lambda: cl.distances(NAMED.astype("Int64").mask(NAMED == 0)), "row 'q', column 'b' is missing"),
         (lambda: cl.distances([[1, 2], [3]]), "Row 2 has 1 values"),
         (lambda: cl.distances([]), "no rows"),
+        (lambda: cl.distances({"a": [1, 2], "b": [1]}), "not a table"),
+        (lambda: cl.distances(NAMED)["p"], "between two rows"),
+        (lambda: cl.distances([[0.1 + 0.2, 0.3, 0.3], [1, 3, 2]], "correlation"), "row 'x1' is constant"),
+        (lambda: cl.Distances.from_covariance([[-1, -2], [-2, -1]]), "variance cannot be negative"),
+        (lambda: cl.plot.unit_ball("2"), "p must be a finite number"),
+        (lambda: cl.plot.equal_distances(X[:, :2], mark=["z"]), "No row is named 'z'"),
         (lambda: cl.distances("table.csv"), "read_table"),
         (lambda: cl.distances(np.zeros(30_000)), "at most 20,000 rows"),
         (lambda: cl.standardize(NAMED, "log"), "row 'q', column 'b' holds 0"),
@@ -181,3 +187,24 @@ NAMED = pd.DataFrame({"a": [1.0, 2, 3], "b": [4.0, 0, 6]}, index=["p", "q", "r"]
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_column_that_varies_only_by_rounding_is_constant():
+    table = pd.DataFrame({"a": [1, 2, 4], "total": [0.1 + 0.2, 0.3, 0.3]})
+    with pytest.warns(UserWarning, match="'total' is constant"):
+        assert cl.standardize(table)["total"].tolist() == [0, 0, 0]
+    assert cl.distances(table, "gower").condensed == pytest.approx([1 / 6, 3 / 6, 2 / 6])
+
+
+def test_rows_of_one_shape_are_tied_at_zero():
+    assert not cl.distances([[1, 1], [2, 2], [3, 3], [0.1, 0.1]], "cosine").condensed.any()
+
+
+def test_gower_measures_dates_as_time():
+    d = cl.distances(pd.DataFrame({"day": pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-11"])}), "gower")
+    assert d.condensed == pytest.approx([0.1, 1, 0.9])
+    assert "2020-01-02" in repr(d.explain(0, 1))
+
+
+def test_a_high_order_is_explained_without_overflow():
+    assert "d = 4000" in repr(cl.distances([[0, 0], [3000, 4000]], "minkowski", p=200).explain(0, 1))

@@ -111,6 +111,8 @@ class Distances(Shown):
         frame = symmetric_frame(S, diagonal=None)
         s = frame.to_numpy()
         squares = s.diagonal()[:, None] + s.diagonal() - 2 * s
+        if cell := first_cell(frame, np.diag(s.diagonal() < 0)):
+            raise ValueError(f"This is not a covariance matrix: {cell}, and a variance cannot be negative.")
         if cell := first_cell(frame, squares < -ROUNDING * np.abs(s).max()):
             raise ValueError(f"This is not a covariance matrix: {cell}, more than its two variances allow.")
         return cls.computed(np.sqrt(np.maximum(squareform(squares, checks=False), 0)), frame.index, "covariance")
@@ -136,13 +138,18 @@ class Distances(Shown):
 
     def __getitem__(self, pair: tuple[Any, Any]) -> float:
         """The distance between two rows, given by name or by position from 0."""
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise ValueError(f"A distance is between two rows, as in d[0, 1], not {pair!r}. For them all, use frame().")
         i, j = sorted(map(self._find, pair))
         return 0.0 if i == j else float(self.condensed[position(len(self), i, j)])
 
     def _find(self, row: Any) -> int:
         if isinstance(row, Integral) and not isinstance(row, bool):
             if not 0 <= int(row) < len(self):
-                raise ValueError(f"There is no row at position {row}. Give a name, or 0 to {len(self) - 1}.")
+                raise ValueError(
+                    f"There is no row at position {row}. Give 0 to {len(self) - 1}, or a name such as "
+                    f"{self.names[0]!r}."
+                )
             return int(row)
         if (count := self.names.count(row)) != 1:
             raise ValueError(f"{count} rows are named {row!r}. Give a position, or a name such as {self.names[0]!r}.")

@@ -15,6 +15,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 
 LARGEST = 1e100  # beyond it, and under its reciprocal, sums of squares leave the range of a float
+LAST_DIGITS = 2e-15  # a relative difference this small is what rounding leaves behind
 NOT_OBSERVATIONS = (
     "This table looks like a matrix of distances, not a table of observations. If it holds distances, pass "
     "clusterlab.Distances(table) or metric='precomputed' to a method that takes them, such as Agglomerative. "
@@ -93,6 +94,16 @@ def is_quantity(dtype: Any) -> bool:
     return dtype.kind in "iuf"
 
 
+def is_constant(values: Floats, axis: int = 0) -> Any:
+    """Whether each column (or row) is one value but for rounding, as a total of shares is. Gaps are left out.
+
+    >>> is_constant(np.array([[0.1 + 0.2, 1e9], [0.3, 1e9 + 0.001]])).tolist()
+    [True, False]
+    """
+    low, high = np.fmin.reduce(values, axis), np.fmax.reduce(values, axis)
+    return high - low <= np.maximum(LAST_DIGITS * np.abs(high), LARGEST**-1.5)
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     """Any table as a DataFrame with at least one row and one column. A flat list is one variable."""
     if isinstance(X, Observations):
@@ -112,7 +123,10 @@ def as_frame(X: Any) -> pd.DataFrame:
                 f"Expected a table of rows and columns, but the input has {X.ndim} dimensions. "
                 "Pass a DataFrame, an array or a list of rows. To read a file, use clusterlab.read_table(path)."
             )
-    frame = pd.DataFrame(X, copy=False).infer_objects()
+    try:
+        frame = pd.DataFrame(X, copy=False).infer_objects()
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"This is not a table ({error}). Give each column one ordinary value a row.") from None
     if frame.shape[0] == 0:
         raise ValueError("The table has no rows.")
     if frame.shape[1] == 0:

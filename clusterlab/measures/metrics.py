@@ -15,7 +15,7 @@ from clusterlab.core.checks import one_of, real_number, within_limit
 from clusterlab.core.distances import MAX_ROWS, Distances, position
 from clusterlab.core.geometry import squared_distances
 from clusterlab.core.loops import core_loop
-from clusterlab.core.observations import Floats, MixedTable, Observations, mixed_table, observations
+from clusterlab.core.observations import LAST_DIGITS, Floats, MixedTable, Observations, mixed_table, observations
 from clusterlab.core.threads import in_threads
 from clusterlab.core.working import Block
 from clusterlab.measures import points, terms
@@ -44,7 +44,9 @@ def checked_metric(metric: Any, p: Any = None) -> tuple[str, float | None]:
     metric = one_of("metric", "cityblock" if metric == "manhattan" else metric, METRICS)
     if metric != "minkowski":
         if p is not None:
-            raise ValueError(f"p is the order of metric='minkowski', and means nothing for {metric!r}. Leave it out.")
+            raise ValueError(
+                f"p={p!r} is the order of metric='minkowski', and means nothing for any other. Leave it out."
+            )
         return metric, None
     if p is None or (p != np.inf and real_number("p", p) < 1):
         raise ValueError(f"metric='minkowski' needs an order p of at least 1, such as p=3, not {p!r}.")
@@ -69,8 +71,12 @@ class Measure:
         if self.metric == "gower":
             assert isinstance(self.data, MixedTable)
             return self._row_by_row(points.gower_rows(self.data, self.points))
-        if self.metric == "minkowski":
-            return self._row_by_row(self._minkowski_row)
+        if (p := self.p) is not None:
+            return self._row_by_row(lambda i: points.minkowski(self.points[i + 1 :] - self.points[i], p))
+        if self.metric in ("cosine", "correlation"):
+            d = pdist(self.points, self.metric)
+            d[d < LAST_DIGITS] = 0  # rows of one shape are tied at 0, however 1 − c was rounded
+            return d
         metric, n = "euclidean" if self.metric == "mahalanobis" else self.metric, len(self)
         if metric not in ("euclidean", "sqeuclidean") or n <= SCIPY_SUFFICES:
             return pdist(self.points, metric)
@@ -84,12 +90,6 @@ class Measure:
         for i in range(n - 1):
             condensed[position(n, i, i + 1) : position(n, i, n)] = to_later_rows(i)
         return condensed
-
-    def _minkowski_row(self, i: int) -> Floats:
-        """Each pair's largest difference is taken outside the root, so that a high power cannot overflow."""
-        gaps = np.abs(self.points[i + 1 :] - self.points[i])
-        largest = gaps.max(axis=1, keepdims=True)
-        return largest[:, 0] * np.linalg.norm(gaps / np.where(largest > 0, largest, 1), ord=self.p, axis=1)
 
     def distances(self) -> Distances:
         return Distances.computed(self.condensed(), self.data.index, self.metric, self)
@@ -112,6 +112,8 @@ def measure(X: Any, metric: str = "euclidean", p: float | None = None, of: str =
 
 def measure_or_distances(X: Any, metric: str = "euclidean", p: float | None = None) -> Measure | Distances:
     """The input of a method that needs only distances: a table with its metric, or the distances themselves."""
+    if metric in ("precomputed", "euclidean"):
+        checked_metric("euclidean", p)
     if not isinstance(X, Distances):
         return Distances(X) if metric == "precomputed" else measure(X, metric, p)
     if metric not in ("precomputed", "euclidean") and checked_metric(metric, p)[0] != X.metric:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.core.checks import one_of, warn
-from clusterlab.core.observations import Floats, Observations, observations
+from clusterlab.core.observations import Floats, Observations, is_constant, observations
 from clusterlab.core.symmetric import first_cell
 
 METHODS = ("zscore", "center", "range", "mean_range", "log", "robust", "row_share")
@@ -51,12 +51,12 @@ def _rescaled(data: Observations, method: str) -> Floats:
     else:
         centre = 0 if method == "range" else x.mean(axis=0)
         spread = x.std(axis=0, ddof=min(1, len(x) - 1)) if method == "zscore" else x.max(axis=0)
-    constant = ~x.any(axis=0)
+    constant = is_constant(data.values)
     for j in np.flatnonzero(~constant & (spread == 0))[:1]:
         raise ValueError(f"The middle half of column {data.columns[j]!r} is one value, so its IQR is 0. Use 'zscore'.")
     for j in np.flatnonzero(constant):
         warn(f"Column {data.columns[j]!r} is constant, so it separates nothing. It was set to 0.")
-    return (x - centre) / np.where(constant, 1, spread)
+    return (x - centre) / np.where(constant, np.inf, spread) + 0.0  # adding 0 turns −0 into 0
 
 
 def _logarithms(data: Observations) -> Floats:

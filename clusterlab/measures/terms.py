@@ -9,7 +9,7 @@ import pandas as pd
 
 from clusterlab.core.observations import Floats, MixedTable, Observations
 from clusterlab.core.working import Block, Table, formula, joined, say
-from clusterlab.measures.points import gower_terms
+from clusterlab.measures.points import gower_terms, minkowski
 
 Worked = tuple[dict[str, Any], list[Block]]  # more columns for the table of terms, and the lines under it
 
@@ -44,6 +44,9 @@ def _differences(a: Floats, b: Floats, metric: str, p: float) -> Worked:
         shares = gaps / np.where(sizes > 0, sizes, 1)
         line = formula("d = {terms} = {d}", terms=joined(shares, " + "), d=shares.sum())
         return {"|difference|": gaps, "sum of sizes": sizes, "ratio": shares}, [line]
+    if metric == "minkowski" and gaps.any() and p * abs(np.log10(gaps.max())) > 300:
+        template = "The powers are beyond the range of a float. Taking out the largest difference gives d = {d}."
+        return {"|difference|": gaps}, [say(template, d=minkowski(gaps[None], p)[0])]
     powers = gaps**p
     values = {"terms": joined(powers, " + "), "total": powers.sum(), "d": powers.sum() ** (1 / p), "p": p}
     if metric == "minkowski":

@@ -36,7 +36,7 @@ class Agglomerative(Hierarchy):
     metric, p
         The distance between two rows, as in `distances`, or `precomputed`. `fit` also takes a `Distances`.
     beta
-        β of the two flexible linkages.
+        β of the two flexible linkages, from −1 up to but not including 1.
     ward_scale
         How the working tabulates Ward's linkage: as the squared `height`, or as `sse`, the D² = ΔSSE of Chinese
         textbooks. Heights are SciPy's either way.
@@ -90,6 +90,8 @@ class Agglomerative(Hierarchy):
     def _checked_plan(self, X: Any) -> Plan:
         linkage = linkages.NAMES.index(one_of("linkage", self.linkage, linkages.NAMES))
         beta, scale = real_number("beta", self.beta, below=1), one_of("ward_scale", self.ward_scale, ("height", "sse"))
+        if beta < -1:
+            raise ValueError(f"beta must be at least −1, not {beta:g}. The usual choice is −0.25.")
         source = measure_or_distances(X, self.metric, self.p)
         if linkage in ON_SQUARES and source.metric not in (None, "sqeuclidean", *EUCLIDEAN):
             raise ValueError(

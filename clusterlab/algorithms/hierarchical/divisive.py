@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -25,45 +25,64 @@ MAX_ROWS = 5_000
 ROUNDS_SHOWN = 4
 
 
-def splinter(D: Floats) -> Iterator[tuple[int | None, Floats, Floats]]:
+def splinter(
+    D: Floats, rows: Ints | None = None, sums: Floats | None = None
+) -> Iterator[tuple[int | None, Floats, Floats]]:
     """Split one cluster. Each round yields who leaves, and everyone's mean distance to the rest and to the leavers.
 
     The member farthest from the others leaves first. Then whoever gains most by following does so, while anyone gains.
+    The cluster is all of D, or else some `rows` of it, whose distances to each other add up to `sums`.
     """
-    to_rest, to_leavers, noise = D.sum(axis=1), np.zeros(len(D)), TIE * D.max()
-    staying = np.ones(len(D), dtype=bool)
-    for left in range(len(D) - 1):
-        a = np.where(staying, to_rest / (len(D) - left - 1), np.nan)
-        b = np.where(staying, to_leavers / max(left, 1), np.nan)
-        best = np.nanmax(a - b)
+    to_rest = D.sum(axis=1) if sums is None else sums
+    size, to_leavers = len(to_rest), np.zeros(len(to_rest))
+    noise = TIE * to_rest.max() / size
+    for left in range(size - 1):
+        a, b = to_rest / (size - left - 1), to_leavers / max(left, 1)
+        gain = a - b
+        best = np.fmax.reduce(gain)  # the largest that is not NaN
         if left > 0 and best <= noise:
             yield None, a, b
             return
-        mover = int(np.argmax(a - b >= best - noise))
+        mover = int(np.argmax(gain >= best - noise))
         yield mover, a, b
-        staying[mover] = False
-        to_rest, to_leavers = to_rest - D[mover], to_leavers + D[mover]
+        d = D[mover] if rows is None else D[rows[mover]][rows]
+        to_rest, to_leavers = to_rest - d, to_leavers + d
+        to_rest[mover] = to_leavers[mover] = np.nan
 
 
 def splits(D: Floats) -> Iterator[tuple[int, int, float]]:
-    """Split the widest cluster until none is left. Yields a member of each part, and the cluster's diameter."""
-    waiting: list[tuple[float, int, Ints, Floats]] = []
+    """Split every cluster, each before its parts. Yields their first rows, and the largest distance between them.
 
-    def wait(rows: Ints, block: Floats) -> None:
-        if len(rows) > 1:
-            heapq.heappush(waiting, (-float(f"{block.max():.12g}"), rows[0], rows, block))
+    Those who stay keep their sums, less their distances to the leavers, so shedding one row costs only one row's work.
+    """
 
-    wait(np.arange(len(D)), D)
+    def afresh(rows: Ints) -> tuple[Ints, Floats, float]:
+        sums = (D if len(rows) == len(D) else D[rows[:, None], rows]).sum(axis=1)
+        return rows, sums, sums.max()
+
+    waiting = [afresh(np.arange(len(D)))]
     while waiting:
-        _, _, rows, block = heapq.heappop(waiting)
-        diameter = block.max()
-        if diameter == block[~np.eye(len(rows), dtype=bool)].min():  # all equally far apart: they leave in order
-            yield from ((a, b, diameter) for a, b in zip(rows, rows[1:], strict=False))
+        rows, sums, when_fresh = waiting.pop()
+        if len(rows) <= 2:
+            yield from ((rows[0], other, D[rows[0], other]) for other in rows[1:])
             continue
-        leaves = np.isin(np.arange(len(rows)), [mover for mover, _, _ in splinter(block) if mover is not None])
-        yield rows[leaves][0], rows[~leaves][0], diameter
-        for part in (leaves, ~leaves):
-            wait(rows[part], block[part][:, part])
+        if sums.max() < when_fresh / 16:  # subtraction has begun to cost digits
+            rows, sums, when_fresh = afresh(rows)
+        leaves = np.zeros(len(rows), dtype=bool)
+        leaves[[mover for mover, _, _ in splinter(D, rows, sums) if mover is not None]] = True
+        leavers, rest = rows[leaves], rows[~leaves]
+        across = D[leavers[:, None], rest]
+        yield min(leavers[0], rest[0]), max(leavers[0], rest[0]), across.max()
+        waiting += [afresh(leavers), (rest, sums[~leaves] - across.sum(axis=0), when_fresh)]
+
+
+def widest_first(made: list[tuple[int, int, float]]) -> MergeTree:
+    """Put the splits in order: the widest cluster first and, of equally wide ones, that with the first row."""
+    widest, heights = [0.0] * (len(made) + 1), np.empty(len(made))  # a cluster goes by its first row
+    for step, (i, j, across) in reversed(list(enumerate(made))):
+        heights[step] = widest[i] = max(widest[i], widest[j], across)
+    upwards = sorted(range(len(made)), key=lambda step: (-float(f"{heights[step]:.12g}"), made[step][0]))[::-1]
+    return MergeTree.from_merges([made[step][:2] for step in upwards], np.maximum.accumulate(heights[upwards]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,10 +160,9 @@ class Divisive(Hierarchy):
         source = measure_or_distances(X, self.metric, self.p)
         k = cluster_count(self.n_clusters, len(source))
         within_limit("Divisive", len(source), MAX_ROWS, "Use Agglomerative with Ward's linkage, or KMeans.")
-        made, found = np.empty((len(source) - 1, 3)), splits(_square(source))
-        for start, stop in chunks(len(made), "Splitting", first=1):
-            made[start:stop] = [next(found) for _ in range(start, stop)]
-        self._keep_tree(source, MergeTree.from_merges(made[::-1, :2], np.maximum.accumulate(made[::-1, 2])), k)
+        found, pieces = splits(_square(source)), chunks(len(source) - 1, "Splitting", first=1)
+        made = [split for start, stop in pieces for split in islice(found, stop - start)]
+        self._keep_tree(source, widest_first(made), k)
         return self
 
     def _steps(self) -> Steps[SplitStep]:

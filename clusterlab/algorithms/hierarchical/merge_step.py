@@ -179,9 +179,13 @@ class MergeStep(Step):
             )
         ]
         square = self.height**2 if plan.squares else self.height
-        if plan.squares:
+        as_sse = plan.linkage == WARD and plan.show_sse
+        if as_sse:
+            template = "height = √(2 × {least}) = {height}" if plan.squares else "height = 2 × {least} = {height}"
+            blocks.append(formula(template, least=least, height=self.height))
+        elif plan.squares:
             blocks.append(formula("height = √{square} = {height}", square=square, height=self.height))
-        if plan.linkage == WARD:
+        if plan.linkage == WARD and not as_sse:
             blocks.append(formula("ΔSSE = {square} / 2 = {added}", square=square, added=square / 2))
         if len(ties := self.replay.ties(stage)):
             listed = ties if len(ties) <= MAX_ITEMS else np.concatenate([ties[:MAX_ITEMS], ties[-1:]])

@@ -11,11 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.spatial.distance import cdist
 
-from clusterlab.core.checks import one_of
+from clusterlab.core.checks import one_of, whole_number, within_limit
 from clusterlab.core.labels import checked_labels
 from clusterlab.core.observations import observations
+from clusterlab.measures.metrics import distances
 from clusterlab.views.canvas import GREY, INK, canvas, colour, panels
 from clusterlab.views.figures.points import plane, scatter
+from clusterlab.views.figures.trees import tree_of
 
 __all__ = ["linkage", "links", "schedule"]
 
@@ -25,6 +27,8 @@ def linkage(X: Any, labels: Any, linkage: str, *, ax: Axes | None = None) -> Axe
     flat, x = plane(X), observations(X).values
     labels = checked_labels(labels, len(x))
     a, b = x[labels == 0], x[labels == 1]
+    if not (len(a) and len(b)):
+        raise ValueError("A linkage is measured between two clusters. Label some rows 0 and some 1.")
     if one_of("linkage", linkage, ("single", "complete", "average", "centroid")) == "centroid":
         a, b = a.mean(axis=0, keepdims=True), b.mean(axis=0, keepdims=True)
     d = cdist(a, b)
@@ -44,11 +48,13 @@ def links(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
 
     The links that the model's cut removes are dashed.
     """
-    tree, data = model.tree_, observations(model.data_)
+    tree, data = tree_of(model), observations(model.data_)
+    within_limit("A figure of links", len(data), 5_000, "Draw the dendrogram, or fit a sample.")
+    d = np.asarray(distances(data, getattr(model, "metric", "euclidean"), p=getattr(model, "p", None)))
     flat, lines = plane(data), []
     for pair in tree.children:
         a, b = map(tree.members, pair)
-        i, j = np.unravel_index(cdist(data.values[a], data.values[b]).argmin(), (len(a), len(b)))
+        i, j = np.unravel_index(d[np.ix_(a, b)].argmin(), (len(a), len(b)))
         lines.append(flat.xy[[a[i], b[j]]])
     kept = tree.n_leaves - model.n_clusters_
     with canvas(
@@ -57,19 +63,22 @@ def links(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
         ax.add_collection(LineCollection(lines[:kept], colors=GREY, linewidths=1.5, zorder=1))
         ax.add_collection(LineCollection(lines[kept:], colors=INK, linewidths=2, linestyles="--", zorder=1))
         scatter(ax, flat, model.labels_, names=len(data) <= 12)
+        ax.margins(x=0.1)
         ax.set_title(title)
     return ax
 
 
 def schedule(model: Any, *, max_clusters: int = 10) -> Figure:
     """Draw R², pseudo-F and pseudo-t² against the number of clusters, for the last merges of a tree."""
-    last = model.schedule_.tail(max_clusters)
+    if not hasattr(model, "schedule_"):
+        raise ValueError(f"This {type(model).__name__} has no schedule. Fit Agglomerative or Divisive first.")
+    last = model.schedule_.tail(whole_number("max_clusters", max_clusters))
     titles = {"r2": "R²", "pseudo_f": "pseudo-F", "pseudo_t2": "pseudo-t²"}
     with panels(
         1, 3, alt="R squared, pseudo-F and pseudo-t squared against the number of clusters.", size=(11, 3.4)
     ) as axes:
         for ax, (column, title) in zip(axes, titles.items(), strict=True):
             ax.plot(last["clusters"], last[column], "o-", color=colour(0))
-            ax.set(xlabel="number of clusters k", ylabel=title, ylim=(0, None), xlim=(0.5, len(last) + 0.5))
+            ax.set(xlabel="number of clusters k", ylabel=title, ylim=(0, None), xlim=(0.5, max(1, len(last)) + 0.5))
             ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     return axes[0].figure

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from clusterlab.core.checks import one_of
+from clusterlab.core.checks import one_of, real_number
 from clusterlab.core.distances import Distances
 from clusterlab.core.labels import checked_labels, cluster_name
 from clusterlab.core.observations import as_floats, as_frame, names_of, observations
 from clusterlab.core.render import number
 from clusterlab.core.working import decimals_for
-from clusterlab.measures.metrics import checked_metric, measure
+from clusterlab.measures.metrics import measure
+from clusterlab.measures.points import minkowski
 from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, marker, short
 from clusterlab.views.figures.points import plane, scatter
 
@@ -35,7 +36,8 @@ def rows(X: Any, labels: Any = None, *, ylabel: str = "value", title: str = "", 
         slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if max(map(len, data.columns)) > 6 else {}
         ax.set_xticks(range(len(data.columns)), map(short, data.columns), **slant)
         ax.set(xlabel="" if slant else "variable", ylabel=ylabel, title=title)
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        if len(data) <= 8 or (labels is not None and len(set(groups)) <= 12):
+            ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -54,13 +56,11 @@ def shares(X: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
 
 def unit_ball(p: float = 2, *, ax: Axes | None = None) -> Axes:
     """Draw the points at Minkowski distance 1 from the origin. Below p = 1 the formula is no longer a distance."""
-    if not 0 < p < 1:
-        checked_metric("minkowski", p)
-    name = "∞" if np.isinf(p) else f"{p:g}"
+    name = "∞" if p == np.inf else f"{real_number('p', p, above=0.01):g}"
     with canvas(ax, f"The points at distance 1 from the origin when p is {name}.", (4.4, 4.2)) as ax:
         for order in (1, 2, np.inf):
-            ax.plot(*(CIRCLE / np.linalg.norm(CIRCLE, order, axis=1, keepdims=True)).T, color=FAINT, linewidth=1, zorder=0)
-        x, y = (CIRCLE / np.linalg.norm(CIRCLE, p, axis=1, keepdims=True)).T
+            ax.plot(*CIRCLE.T / minkowski(CIRCLE, order), color=FAINT, linewidth=1, zorder=0)
+        x, y = CIRCLE.T / minkowski(CIRCLE, p)
         ax.fill(x, y, facecolor=(colour(0), 0.15), edgecolor=colour(0), linewidth=3)
         ax.plot(0, 0, "o", color=INK)
         ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal", title=f"p = {name}")
@@ -84,13 +84,16 @@ def equal_distances(
     flat = plane(data)
     if len(data.columns) != 2:
         raise ValueError(f"This figure takes two variables, not {len(data.columns)}. Choose two columns.")
+    for name in set(mark) - set(data.names):
+        raise ValueError(f"No row is named {name!r}. Mark names such as {data.names[0]!r}.")
     stretch = np.linalg.cholesky(np.cov(flat.xy.T)).T if metric == "mahalanobis" else np.eye(2)
     with canvas(ax, f"A scatter plot with curves of equal {metric} distance from the mean.", (5.5, 4.6)) as ax:
         scatter(ax, flat, None, names=False)
         for radius in radii:
             curve = flat.xy.mean(axis=0) + radius * CIRCLE @ stretch
             ax.plot(*curve.T, color=colour(0), linewidth=1.3)
-            ax.text(*curve[curve[:, 0].argmin()], f"{radius:g} ", color=colour(0), ha="right", va="center")
+            x, y = curve[curve[:, 0].argmin()]
+            ax.text(x, y, f"{radius:g} ", color=colour(0), ha="right", va="center")
         for name in mark:
             x, y = flat.xy[data.names.index(name)]
             ax.plot(x, y, "o", color=colour(1), markersize=11)
@@ -105,10 +108,11 @@ def matrix(M: Any, *, label: str = "", ax: Axes | None = None) -> Axes:
     values, (across, down) = as_floats(frame), (map(short, names_of(names)) for names in (frame.columns, frame.index))
     with canvas(ax, f"A matrix of {len(frame)} rows, shaded by value. {label}", (7.5, 5.4)) as ax:
         image = ax.imshow(values, cmap="Blues", aspect="auto")
+        low, high = image.get_clim()
         ax.set_xticks(range(values.shape[1]), across, rotation=30, ha="right")
         ax.set_yticks(range(len(values)), down)
         for (i, j), value in np.ndenumerate(values if max(values.shape) <= 12 else np.empty((0, 0))):
-            ink = "white" if image.norm(value) > 0.6 else INK
+            ink = "white" if value > 0.4 * low + 0.6 * high else INK
             ax.text(j, i, number(value, min(2, decimals_for(values))), ha="center", va="center", color=ink, size=11)
         ax.figure.colorbar(image, label=label)
     return ax

@@ -68,7 +68,7 @@ def _only(labels: Ints) -> int | None:
     return int(labels[0]) if (labels == labels[0]).all() else None
 
 
-def _tree_of(model: Any) -> MergeTree:
+def tree_of(model: Any) -> MergeTree:
     if not hasattr(model, "tree_"):
         raise ValueError(f"This {type(model).__name__} has no tree to draw. Fit Agglomerative or Divisive first.")
     return model.tree_
@@ -156,13 +156,15 @@ def dendrogram(
     max_leaves
         A larger tree shows only its top, with the number of rows in each folded branch.
     """
-    tree, is_cut = _tree_of(model), n_clusters is not None or height is not None
+    tree, is_cut = tree_of(model), n_clusters is not None or height is not None
     labels = tree.cut(n_clusters, height) if is_cut else model.labels_
     layout = Layout(tree, labels, whole_number("max_leaves", max_leaves, 2))
     built = range(tree.n_leaves - 1 if merges is None else whole_number("merges", merges, 0))
     alt = f"A dendrogram of {tree.n_leaves:,} rows, coloured by cluster ({labels.max() + 1} of them). {title}".strip()
     count = min(len(layout.tips), MAX_NAMED)
-    with canvas(ax, alt, (7, max(3.5, 1 + 0.2 * count)) if horizontal else (max(7, 2 + 0.25 * count), 4.4 if count <= 12 else 5)) as ax:
+    with canvas(
+        ax, alt, (7, max(3.5, 1 + 0.2 * count)) if horizontal else (max(7, 2 + 0.25 * count), 4.4 if count <= 12 else 5)
+    ) as ax:
         draw_tree(ax, layout, built, horizontal)
         _label_tips(ax, layout, model.data_.names, horizontal)
         _label_heights(ax, layout, built, horizontal, groups=not isinstance(model, Divisive))
@@ -184,7 +186,7 @@ def heatmap(model: Any, *, label: str | None = None, ax: Axes | None = None) -> 
 
     `label` names the colour scale. Standardize a table first, or its largest variable takes all the colour.
     """
-    tree, data = _tree_of(model), model.data_
+    tree, data = tree_of(model), model.data_
     if isinstance(data, Observations):
         values, columns = data.values[tree.leaves], data.columns
     else:
