@@ -129,7 +129,7 @@ class Problem(Shown):
     def precision(self) -> list[Sentence]:
         """How many decimals to keep, if any are needed."""
         numbers = [key for key in self.parts.values() if isinstance(key, Numbers) and decimals_for(key.answer)]
-        decimals = [max(2, math.ceil(-math.log10(key.tolerance))) for key in numbers]
+        decimals = [max(2, math.ceil(-math.log10(2 * key.tolerance))) for key in numbers]
         return [say("<i>Keep at least {n} decimals.</i>", n=max(decimals))] if decimals else []
 
 

@@ -28,7 +28,7 @@ def _html(shown: Shown) -> str:
 def _asked(question: Problem | Interview, again: bool = False) -> str:
     """The question under its topic, without the line about Python's form of the answer."""
     working = question.working()
-    template = "<i>{topic}. You missed one like this earlier.</i>" if again else "<i>{topic}</i>"
+    template = "<i>Topic: {topic}. You missed one like this earlier.</i>" if again else "<i>Topic: {topic}</i>"
     blocks = (*question.statement, *question.precision()) if isinstance(question, Problem) else working.blocks
     return as_html(Working(working.title, (say(template, topic=TOPICS[question.lesson]), *blocks)))
 
