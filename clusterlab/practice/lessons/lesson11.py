@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,36 @@ from clusterlab.practice.keys import Choice, Function, Key, Numbers
 from clusterlab.practice.problem import numbered
 
 
-def _generated(kind: str, seed: int = 11) -> Callable[[], Key]:
-    return lambda: exercise(kind, seed).key
+def exercise_1() -> Key:
+    return exercise("z_scores", 11).key
 
 
-exercise_1 = _generated("z_scores")
-exercise_2 = _generated("support_vector_roles")
-exercise_3 = _generated("auto_clustering", 12)
-exercise_4 = _generated("silhouette")
-exercise_5 = _generated("modularity")
-exercise_6 = _generated("kmeans_round")
-exercise_7 = _generated("bsas")
-exercise_8 = _generated("average_tree")
+def exercise_2() -> Key:
+    return exercise("support_vector_roles", 11).key
+
+
+def exercise_3() -> Key:
+    return exercise("auto_clustering", 12).key
+
+
+def exercise_4() -> Key:
+    return exercise("silhouette", 11).key
+
+
+def exercise_5() -> Key:
+    return exercise("modularity", 11).key
+
+
+def exercise_6() -> Key:
+    return exercise("kmeans_round", 11).key
+
+
+def exercise_7() -> Key:
+    return exercise("bsas", 11).key
+
+
+def exercise_8() -> Key:
+    return exercise("average_tree", 11).key
 
 
 def exercise_9() -> Key:
