@@ -40,7 +40,7 @@ def cases() -> Iterator[Case]:
     d, labels = cl.distances(X), np.arange(len(X)) % 8
     peer = {"scikit-learn": partial(metrics.silhouette_score, np.asarray(d), labels, metric="precomputed")}
     yield Case("silhouette of a Distances, 5,000 rows", partial(cl.silhouette, d, labels), peer, np.isclose, 2)
-    for rows, variables in ((300, 2), (200_000, 8), (50_000, 50)):
+    for rows, variables in ((300, 2), (200_000, 8), (50_000, 50), (1_000, 500)):
         X = blobs(rows, variables, groups=4, seed=2)
         recipe = {"scikit-learn, silhouette only": partial(k_by_silhouette, X)}
         yield Case(f"choose_k, {rows:,} × {variables}", partial(chosen_k, X), recipe)

@@ -90,6 +90,7 @@ def test_the_distances_of_a_wide_table_keep_their_digits(offset):
 
 def test_the_result_does_not_depend_on_the_cores(monkeypatch):
     X, fits = cloud(110_000, 4, 0) * [9, 1, 1, 1], []
+    monkeypatch.setattr(large, "WORTH_THREADS", 0)
     for count in (1, 3):
         monkeypatch.setattr(threads, "cores", lambda count=count: count)
         fits.append(cl.KMeans(3, n_init=2).fit(X))

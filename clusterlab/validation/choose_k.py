@@ -97,7 +97,7 @@ class ChoiceOfK(Shown):
             notes.append(say("With so little agreement, look at the other votes too."))
         if self.rows_used < self.rows:
             notes.append(say("A random {used:,} of the {rows:,} rows were used.", used=self.rows_used, rows=self.rows))
-        title = "The choice is k = {k}" if self.n_clusters > 1 else "No clear, compact clusters (the best split is {k})"
+        title = "The choice is k = {k}" if self.n_clusters > 1 else "No clear, compact clusters: k = 1"
         return Working(say(title, k=self.best_split), (Table(self.table, marked=marked, decimals=decimals), *notes))
 
 

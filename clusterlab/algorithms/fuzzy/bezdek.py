@@ -8,7 +8,7 @@ from operator import call
 
 import numpy as np
 
-from clusterlab.algorithms.kmeans.lloyd import CELLS, distance_table, squared_lengths
+from clusterlab.algorithms.kmeans.lloyd import CELLS, WIDE, distance_table, squared_lengths
 from clusterlab.core.observations import Floats
 from clusterlab.core.threads import in_parallel, pieces
 
@@ -37,9 +37,10 @@ def fuzzy_rounds(points: Floats, centres: Floats, fuzziness: float) -> Iterator[
     """Yield each round's new centres and each cluster's radius, its points' weighted root-mean-square distance."""
     parts = [points[rows] for rows in pieces(len(points), CELLS // 4 // len(centres))]
     sums = [partial(weighted_sums, part, squared_lengths(part)) for part in parts]
+    threaded = len(parts) > 3 and points.shape[1] < WIDE  # large matrix products have threads of their own
     while True:
         jobs = [partial(of_part, centres, fuzziness) for of_part in sums]
-        totals = in_parallel(call, jobs) if len(jobs) > 3 else map(call, jobs)  # fewer are not worth starting threads
+        totals = in_parallel(call, jobs) if threaded else map(call, jobs)
         weight, moment, cost = (np.sum(each, axis=0) for each in zip(*totals, strict=True))
         weight = np.maximum(weight, TINY)
         centres = np.where(weight[:, None] > TINY, moment / weight[:, None], centres)  # with no weight, it stays

@@ -22,7 +22,7 @@ from clusterlab.core.tree import TIE
 
 BATCH = 120  # points measured together; a power of two would make their columns collide in the cache
 CELLS_A_PIECE = 200_000
-WORTH_THREADS = 2_000_000  # terms of distances in a round
+WORTH_THREADS = 40_000_000  # work in a round: a few milliseconds
 
 
 @core_loop
@@ -86,7 +86,8 @@ def lloyd_with_margins(points: Floats, centres: Floats, loop: Callable[..., Any]
     measured = n
     while True:
         jobs = [partial(loop, *part, centres, cost) for part in parts]
-        changes = in_parallel(call, jobs) if measured * centres.size > WORTH_THREADS else map(call, jobs)
+        work = measured * (k + 8) * (points.shape[1] + 8)
+        changes = in_parallel(call, jobs) if work > WORTH_THREADS else map(call, jobs)
         more, joined, measured = map(sum, zip(*changes, strict=True))
         sums, sizes = sums + more, sizes + joined
         if not sizes.all():
