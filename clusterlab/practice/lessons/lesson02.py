@@ -31,8 +31,9 @@ def exercise_1() -> Key:
     slips = [
         (between("sqeuclidean"), "That is the sum of the squares: take its root."),
         (between("cityblock"), "You added the differences without squaring them."),
+        (distances(five_provinces())["Henan", "Gansu"], "As it stands, it is the distance from Henan to Gansu."),
     ]
-    return Numbers(between("euclidean"), slips=slips)
+    return Numbers(between("euclidean"), slips=slips, tolerance=0.007)
 
 
 def exercise_2() -> Key:

@@ -63,7 +63,7 @@ def links(model: Any, *, title: str = "", ax: Axes | None = None) -> Axes:
         ax.add_collection(LineCollection(lines[:kept], colors=GREY, linewidths=1.5, zorder=1))
         ax.add_collection(LineCollection(lines[kept:], colors=INK, linewidths=2, linestyles="--", zorder=1))
         scatter(ax, flat, model.labels_, names=len(data) <= 12)
-        ax.margins(x=0.1)
+        ax.margins(x=0.18)
         ax.set_title(title)
     return ax
 

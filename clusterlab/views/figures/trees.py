@@ -121,13 +121,14 @@ def _label_heights(ax: Axes, layout: Layout, built: range, horizontal: bool, gro
     for merge in (m for m in layout.merges if m in built):
         height, gap = tree.heights[merge], min(layout.last[child] for child in tree.children[merge]) + 0.5
         name = group_name(tree.n_leaves + merge) if groups and tree.n_leaves <= 8 and not horizontal else ""
-        side = -1 if height > 0.13 * top and merge + 1 not in tree.inversions else 1  # under the bar, if there is room
+        roomy = height > 0.13 * top  # a lower bar has room for only one line of text under it, or none
+        side = -1 if (roomy or (height > 0.06 * top and not horizontal)) and merge + 1 not in tree.inversions else 1
         if horizontal:
             place: dict[str, Any] = {"xy": (height, gap), "xytext": (4 * side, 0), "va": "center"}
             place |= {"ha": "right" if side < 0 else "left", "text": number(height)}
         else:
             place = {"xy": (gap, height), "xytext": (0, 4 * side), "va": "top" if side < 0 else "bottom"}
-            place |= {"ha": "center", "text": f"{name}\n{number(height)}".strip()}
+            place |= {"ha": "center", "text": ("\n" if roomy else " ").join([name, number(height)]).strip()}
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
         ax.annotate(**place, textcoords="offset points", fontsize=11, color=INK, bbox=backing)
 
