@@ -10,7 +10,7 @@ from clusterlab.algorithms.svc.sphere import Sphere, kernel, upper_bound
 from clusterlab.core.observations import Floats
 
 SLACK = 1e-7  # a kernel sum this close to the contour's, relatively, is on the contour
-MAX_POLISHED = 400  # distinct points
+MAX_POLISHED, MAX_FREE = 2_000, 400  # distinct points, and support vectors among them
 
 
 def smallest_sphere(x: Floats, q: float, p: float, rough: bool = False) -> tuple[Sphere, Floats]:
@@ -30,41 +30,51 @@ def smallest_sphere(x: Floats, q: float, p: float, rough: bool = False) -> tuple
 
 
 def _shares_of_bound(points: Floats, copies: Floats, q: float, nu: float, rough: bool) -> Floats:
-    """β/C for each distinct point. The dual is that of scikit-learn's one-class machine, whose α is β/C."""
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import OneClassSVM
-
+    """β/C for each distinct point. The machine is slow over the last digits, so a small problem is finished exactly."""
     if len(points) == 1:
         return np.array([nu])
-    points, alpha, small = _in_kernel_widths(points, q), np.zeros(len(points)), len(points) <= MAX_POLISHED
-    # Where the points are dense and even, many β do almost equally well and the solver would creep on for minutes.
-    rounds = 20_000 if small or rough else max(100_000, 10 * len(points))
-    tolerance = 1e-4 if rough else min(1e-8, 1e-10 * nu * copies.sum())  # on sums of α, which add up to νn
-    machine = OneClassSVM(gamma=1.0, nu=nu, tol=tolerance, max_iter=rounds, shrinking=False)
-    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the caller measures what error is left
-        machine.fit(points, sample_weight=copies)
-    alpha[machine.support_] = machine.dual_coef_[0]
-    if small and not rough:
-        _polish(kernel(points, points, 1.0), alpha, copies)
+    points, small = _in_kernel_widths(points, q), len(points) <= MAX_POLISHED
+    # Where the points are dense and even, the machine would creep on for minutes, so each try has a budget of rounds.
+    quick, patient = (1e-4, 20_000), (min(1e-8, 1e-10 * nu * copies.sum()), max(100_000, 10 * len(points)))
+    for tolerance, rounds in (quick, patient) if small or rough else (patient,):
+        alpha = _one_class_machine(points, copies, nu, tolerance, rounds)
+        if rough or (small and _polish(points, alpha, copies)):
+            break
     shares = alpha / copies
     return np.where(shares < 1e-11, 0.0, np.where(shares > 1 - 1e-11, 1.0, shares))
 
 
-def _polish(K: Floats, alpha: Floats, ceiling: Floats) -> None:
-    """Take α to the optimum in full precision, by the active-set method. The machine keeps K to only seven digits.
+def _one_class_machine(points: Floats, copies: Floats, nu: float, tolerance: float, rounds: int) -> Floats:
+    """scikit-learn's one-class machine has the same dual. Its α is β/C, summed over the copies of a point."""
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import OneClassSVM
+
+    machine = OneClassSVM(gamma=1.0, nu=nu, tol=tolerance, max_iter=rounds, shrinking=False)
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)  # `smallest_sphere` measures what error is left
+        machine.fit(points, sample_weight=copies)
+    return np.bincount(machine.support_, machine.dual_coef_[0], len(points)).astype(float)
+
+
+def _polish(points: Floats, alpha: Floats, ceiling: Floats) -> bool:
+    """Take α to the optimum in full precision, by the active-set method. False if it gives up.
 
     Solve for the free weights that stand level. If one meets a bound on the way, fix it there; once they are level,
     free the fixed weight that breaks the KKT conditions most.
     """
-    free = (alpha > 0) & (alpha < ceiling)
-    for _ in range(5 * len(alpha) if free.any() else 0):
-        F = np.flatnonzero(free)
+    free, used = (alpha > 0) & (alpha < ceiling), np.flatnonzero(alpha)
+    if not 0 < free.sum() <= MAX_FREE:
+        return False
+    K = kernel(points[used], points, 1.0)  # only the rows that are needed
+    among = K[:, used]
+    for _ in range(2 * MAX_FREE):
+        rows = np.flatnonzero(free[used])
+        F = used[rows]
         if len(F) > 1:
-            f = K[F] @ alpha
+            f = among[rows] @ alpha[used]
             sides = np.column_stack([f - f.mean(), np.ones(len(F))])
-            u, v = np.linalg.solve(K[np.ix_(F, F)] + 1e-12 * np.eye(len(F)), sides).T
+            u, v = np.linalg.solve(among[rows][:, rows] + 1e-12 * np.eye(len(F)), sides).T
             move = v * (u.sum() / v.sum()) - u  # it adds up to 0
             goal = np.where(move < 0, 0, ceiling[F])
             room = np.abs(goal - alpha[F]) / np.maximum(np.abs(move), 1e-300)
@@ -72,11 +82,15 @@ def _polish(K: Floats, alpha: Floats, ceiling: Floats) -> None:
             if room[k := room.argmin()] < 1:
                 alpha[F[k]], free[F[k]] = goal[k], False
                 continue
-        f = K @ alpha
+        f = alpha[used] @ K
         breach = np.where(alpha == 0, -1, 1) * (f / f[F].mean() - 1) * ~free
-        if breach.max() < 1e-10:
-            return
-        free[breach.argmax()] = True
+        if breach[worst := breach.argmax()] < 1e-10:
+            return True
+        free[worst] = True
+        if worst not in used:
+            used, K = np.append(used, worst), np.vstack([K, kernel(points[[worst]], points, 1.0)])
+            among = K[:, used]
+    return False
 
 
 def _in_kernel_widths(points: Floats, q: float) -> Floats:
