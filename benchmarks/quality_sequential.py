@@ -29,6 +29,7 @@ def counts(X: np.ndarray) -> list[int]:
     """By default; by the widest plateau, if its ratio is 1.5; and by the longest plateau under even steps."""
     with warnings.catch_warnings(action="ignore"):
         model = cl.BSAS().fit(X)
+    assert model.sweep_ is not None
     log, even = model.sweep_.plateaus, cl.threshold_sweep(X, scale="linear").plateaus
     return [model.n_clusters_, *(next(iter(p["clusters"][:1][p["ratio"][:1] >= 1.5]), 1) for p in (log, even))]
 

@@ -101,6 +101,12 @@ def test_large_tables_are_sampled():
     assert model.sweep_.rows == (500, 20_000) and groups(model.labels_) == groups(truth)
 
 
+def test_the_rims_of_a_large_table_open_no_cluster():
+    for seed in range(3):
+        X, _ = make_blobs(200_000, centers=np.eye(3, 10) * 8 / 2**0.5, shuffle=False, random_state=seed)
+        assert cl.BSAS().fit(X).n_clusters_ == 3
+
+
 def test_the_order_is_checked_on_all_the_rows_and_not_only_the_sample():
     X, truth = separate(3, seed=0, each=2_000)
     X[:2] = (-4.5, 0), (4.5, 0)  # the two rims of the first group

@@ -125,7 +125,8 @@ def sweep(
     plateaus = _plateaus(table, min(n // 2, cap or n))
     needed, evidence = 1.5, (table, plateaus, scale, (n, len(data)))
     for k, low, high, ratio, _ in plateaus.to_numpy()[:1]:
-        middle = float(np.sqrt(low * high) if scale == "log" else (low + high) / 2)
+        along = min(0.8, 0.5 + np.log10(len(data) / n) / 10)  # a whole table has farther rims than its sample
+        middle = float(low * (high / low) ** along if scale == "log" else low + (high - low) * along)
         runs = [_labels(scheme, ruler, X, order, middle) for order in orders]
         own = _labels(scheme, ruler, ruler.points(data), np.arange(len(data)), middle)[rows]
         *shuffled, as_given = _agreement([*runs, own])

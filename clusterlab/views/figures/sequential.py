@@ -44,7 +44,7 @@ def _stage(ax: Axes, run: Run, labels: Ints) -> Plane:
     span = np.ptp(flat.xy, axis=0)
     to_scale = span.min() > 0.1 * span.max()
     size_of = np.full(2, span.max()) if to_scale else np.where(span > 0, span, 2.0)
-    margin = size_of * (0.5 if len(flat.xy) <= MAX_NAMED else 0.2)  # room for the circles
+    margin = size_of * (0.4 if len(flat.xy) <= MAX_NAMED else 0.2)  # room for the circles
     ax.update_datalim([flat.xy.min(axis=0) - margin, flat.xy.max(axis=0) + margin])
     ax.margins(0)
     ax.set(xlabel=flat.titles[0], ylabel=flat.titles[1])
