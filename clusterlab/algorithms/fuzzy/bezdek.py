@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
-from operator import call
 
 import numpy as np
 
@@ -22,26 +20,27 @@ def memberships(d: Floats, fuzziness: float) -> Floats:
     [[0.8, 1.0], [0.2, 0.0]]
     """
     d = np.maximum(d, TINY)  # a point that sits on a centre goes wholly to it
-    pull = (d.min(axis=0) / d) ** (1 / (fuzziness - 1))  # 1 for the nearest centre, so nothing can overflow
+    pull = (d.min(axis=0) / d) ** (1 / (fuzziness - 1))  # at most 1, so it cannot overflow
     return pull / pull.sum(axis=0)
 
 
-def weighted_sums(points: Floats, lengths: Floats, centres: Floats, fuzziness: float) -> tuple[Floats, Floats, Floats]:
-    """For each cluster: the sum of its weights, of the weighted points, and of their weighted squared distances."""
-    d = distance_table(points, centres, lengths)  # the points' squared lengths only save time
+def weighted_sums(points: Floats, d: Floats, fuzziness: float) -> tuple[Floats, Floats, Floats]:
+    """For each cluster: the top and the bottom of its weighted mean, and its part of J."""
     weights = memberships(d, fuzziness) ** fuzziness
-    return weights.sum(axis=1), weights @ points, np.einsum("ji,ji->j", weights, d)
+    return weights @ points, weights.sum(axis=1), np.einsum("ji,ji->j", weights, d)
 
 
 def fuzzy_rounds(points: Floats, centres: Floats, fuzziness: float) -> Iterator[tuple[Floats, Floats]]:
     """Yield each round's new centres and each cluster's radius, its points' weighted root-mean-square distance."""
-    parts = [points[rows] for rows in pieces(len(points), CELLS // 4 // len(centres))]
-    sums = [partial(weighted_sums, part, squared_lengths(part)) for part in parts]
+    parts, lengths = pieces(len(points), CELLS // 4 // len(centres)), squared_lengths(points)
     threaded = len(parts) > 3 and points.shape[1] < WIDE  # large matrix products have threads of their own
+
+    def sums(rows: slice) -> tuple[Floats, Floats, Floats]:
+        return weighted_sums(points[rows], distance_table(points[rows], centres, lengths[rows]), fuzziness)
+
     while True:
-        jobs = [partial(of_part, centres, fuzziness) for of_part in sums]
-        totals = in_parallel(call, jobs) if threaded else map(call, jobs)
-        weight, moment, cost = (np.sum(each, axis=0) for each in zip(*totals, strict=True))
+        totals = in_parallel(sums, parts) if threaded else map(sums, parts)
+        moment, weight, cost = (np.sum(each, axis=0) for each in zip(*totals, strict=True))
         weight = np.maximum(weight, TINY)
         centres = np.where(weight[:, None] > TINY, moment / weight[:, None], centres)  # with no weight, it stays
         yield centres, np.sqrt(cost / weight)
