@@ -55,6 +55,8 @@ def reading(folder: Path) -> Iterator[Case]:
     yield against_pandas("200,000 × 8 with decimal commas", path, TARGET, sep=";", decimal=",")
     path.write_text(f"A title\n{large.to_csv(index=False)}\nSource: simulated\n", encoding="utf-8")
     yield against_pandas("200,000 × 8 with a title and a footnote", path, skiprows=1, nrows=len(large))
+    large.assign(x1=large["x1"].where(large.index % 97 > 0)).to_csv(path, index=False, na_rep="—")
+    yield against_pandas("200,000 × 8 with dashes for missing values", path, na_values="—")
     large.head(10_000).to_excel(folder / "table.xlsx", index=False)
     yield against_pandas("a workbook of 10,000 × 8", folder / "table.xlsx")
     cl.distances(blobs(500, 2)).frame().round(2).to_csv(path)

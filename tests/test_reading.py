@@ -194,6 +194,17 @@ def test_layouts(read, text):
         ("n;x;y\na;1.250;0,5\nb;980;2\n", "ab", {"x": [1250, 980], "y": [0.5, 2]}),
         ('n,x\na,"1,5"\nb,"1,250"\n', "ab", {"x": [1.5, 1.25]}),
         ("\ufeffn,x\na,(12.5)\nb,−3\nc,4-\nd,1e3\ne,.5\n", "abcde", {"x": [-12.5, -3, -4, 1000, 0.5]}),
+        ('n,x\na,"$(1,200.50)"\nb, $-  \nc,$3.00\n', "abc", {"x": [-1200.5, 0, 3]}),
+        (",x\n14,1\n3,2\n92,4\n7,8\n60,9\n", [14, 3, 92, 7, 60], {"x": [1, 2, 4, 8, 9]}),
+        ("No.,x\n4,1\n3,2\n1,4\n5,8\n2,9\n", [4, 3, 1, 5, 2], {"x": [1, 2, 4, 8, 9]}),
+        ("k,x\n0,1\n3+,2\n1,4\n3+,8\n0,9\n", None, {"k": ["0", "3+", "1", "3+", "0"], "x": [1, 2, 4, 8, 9]}),
+        ("n,x,y\n甲,1,2\n乙,3,5\n", "甲乙", {"x": [1, 3], "y": [2, 5]}),
+        ("n,x\nAnn,1\nBo,5\nCy,2\nDi,9\nMax,4\n", ["Ann", "Bo", "Cy", "Di", "Max"], {"x": [1, 5, 2, 9, 4]}),
+        (
+            "n,year,x\na,2020,1\na,2021,2\nb,2020,3\nb,2021,5\n",
+            ["a 2020", "a 2021", "b 2020", "b 2021"],
+            {"x": [1, 2, 3, 5]},
+        ),
         ("n;x\na;1 234\nb;12'345\nc;980\n", "abc", {"x": [1234, 12345, 980]}),
     ],
 )
@@ -230,7 +241,8 @@ def test_what_is_data_stays_data(read, text, names, columns):
         ("n,x,y\na,absent,absent\nb,1,2\nc,3,4\n", "'absent' in row 2"),
         ("n,x\na,1 kg\nb,2 lb\nc,3 kg\n", "differ in unit"),
         ("n,1,2,3,4\na,5,6,7,8\nb,1,1,2,2\n", "header=1.*header=0"),
-        ("n,x,y\na,1,2\nb,3,4\nc,3,4\n\nm,u,v\nd,5,6\n", "'u' in row 6.*rows="),
+        ("n,x,y\na,1,2\nb,3,4\nc,3,4\nm,u,v\nd,5,6\n", "'u' in row 5.*rows="),
+        ("n,x,n,x\na,1,c,3\nb,2,d,4\n", "go on to the right with 'c'"),
         ('n,x\n"a,1\nb,2\nc,3\n', "Line 2 opens a quotation mark"),
         ("Dear reader,\nthis is a letter, and it is not a table.\nYours, as ever, the writer\n", "table|cells"),
         ("It was 3 o'clock.\nNobody came for 2 more hours after that.\nThe end\n", "table|cells|number"),
@@ -246,6 +258,44 @@ def test_doubt_and_damage_are_named(read, text, cause):
     with pytest.raises(ValueError, match=cause) as error:
         read(text)
     assert "\n" not in str(error.value)
+
+
+FOUR = ["a,1,20", "b,2,10", "c,4,50", "d,9,40"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ([*FOUR, "", "均值,4,30", "标准差,3.6,18", "最大值,9,50", "最小值,1,10"], "'均值' (row 7), '标准差'"),
+        ([*FOUR, ",4,30", ",3.559,18.257"], "row 6, row 7"),
+        ([*FOUR, "mean,4,30", "SD,3.56,18.26", "min,1,10", "max,9,50"], "'max' (row 9)"),
+        (["North,3,30", *FOUR[:2], "South,13,90", *FOUR[2:]], "'North' (row 2), 'South' (row 5)"),
+        ([*FOUR[:2], "North,3,30", *FOUR[2:], "South,13,90", "Total,16,120"], "'North' (row 4)"),
+        (["甲,(1),(2)", *FOUR], "skipped above the table: 2"),
+        ([*FOUR, "", "n,zx,zy", "a,-1,0.5"], "Another table begins in row 7"),
+        ([*FOUR, "", "2021,,", "n,x,y", "a,7,7", "b,8,8"], "Another table begins in row 8"),
+        ([*FOUR[:2], "", "n,x,y", *FOUR[2:]], "notes or headings: 5"),
+    ],
+)
+def test_what_was_worked_out_from_the_rows_is_not_a_row(read, lines, said):
+    table = read("\n".join(["n,x,y", *lines]))
+    assert_is(table, "abcd", x=[1, 2, 4, 9], y=[20, 10, 50, 40])
+    assert said in " ".join(table.attrs["notes"])
+
+
+def test_a_mean_under_rows_that_have_no_names(read):
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 3)), columns=list("abc"))
+    assert len(read(pd.concat([x, x.agg(["mean", "std"])]).to_csv(index=False))) == 12
+    assert len(read(pd.concat([x, x.agg(["min", "max"])]).to_csv(index=False))) == 14
+
+
+def test_a_survey_platform_s_own_records_are_not_answers(read):
+    chinese = "序号,所用时间,来源,来自IP,问1\n1,35秒,微信,甲地,4\n2,80秒,微信,乙地,(跳过)\n3,41秒,链接,丙地,2\n"
+    assert_is(read(chinese), [1, 2, 3], 问1=[4, NAN, 2])
+    imports = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in "abc")
+    english = f"Progress,Duration (in seconds),Q1\nProgress,Duration (in seconds),Tea\n{imports}\n100,35,4\n90,80,2\n"
+    assert_is(read(english), None, Tea=[4, 2])
+    assert list(read("Progress,x\n100,4\n90,2\n")) == ["Progress", "x"]
 
 
 def test_each_decision_has_an_override(read):
@@ -361,10 +411,16 @@ def long_lines(sep=","):
         "小计,1,2,",
         "n,x,y,g",
         "q,1,2,u,",
+        ",,,",
+        "q,NA,NA,u",
+        "q,NA,NA",
+        "South",
+        '"Source: a, b",,,',
+        "q,12%,2,u",
     ]
     + ["q,1,2", "q,1,2,u,v", "q,12.5.,2,u", "q,inf,2,u", "q,True,2,u", '"q,1,2,u', "q,1_0,2,u", "Note: see,1,2,u"],
 )
-@pytest.mark.parametrize("place", [900, 2000])
+@pytest.mark.parametrize("place", [5, 900, 2000])
 def test_a_long_file_is_read_as_a_short_one_is(read, monkeypatch, late, place):
     """Pandas' parser takes long, regular files. Whatever comes late in one, the result must not depend on that."""
 
@@ -388,6 +444,13 @@ def test_a_long_clean_file_goes_through_pandas_parser(read, monkeypatch):
     pd.testing.assert_frame_equal(
         read("A title\n" + "\n".join(long_lines(";")).replace(".", ",") + "\n\nA note\n"), expected
     )
+    lines = long_lines()
+    table = read(
+        "\n".join([lines[0], "p,1,5%,u", *(line.replace(",u", "%,u").replace(",v", "%,v") for line in lines[1:])])
+    )
+    assert table["y"].tolist() == [5, *expected["y"]]
+    table = read("\n".join([*lines[:900], "", "South,,,", "q,—,2,u", *lines[900:], ",,,", '"Source: a, b",,,']))
+    pd.testing.assert_frame_equal(table.drop("q"), expected)
 
 
 WORDS = {

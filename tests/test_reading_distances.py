@@ -47,6 +47,8 @@ NAMED = [
     "    a   b   c / b 1.5 / c 3.0 2.0 / d 7.0 6.0 4.0",
     ",b,c,d / a,1.5,3,7 / b,,2,6 / c,,,4",
     "town,a,b,c / b,1.5,, / c,3,2, / d,7,6,4",
+    "a,,1.5,3,7 / b,,,2,6 / c,,,,4 / d,,,,",
+    "a,b,c,d / ,1.5,3,7 / ,,2,6 / ,,,4 / ,,,",
 ]
 UNNAMED = [
     "0,1.5,3,7 / 1.5,0,2,6 / 3,2,0,4 / 7,6,4,0",
@@ -59,6 +61,8 @@ UNNAMED = [
     "0,1.5,3,7 / ,0,2,6 / ,,0,4 / ,,,0",
 ]
 NUMBERED = [
+    "1 0 / 2 1.5 0 / 3 3 2 0 / 4 7 6 4 0",
+    "1,0,1.5,3,7 / 2,1.5,0,2,6 / 3,3,2,0,4 / 4,7,6,4,0",
     ",1,2,3,4 / 1,0,1.5,3,7 / 2,1.5,0,2,6 / 3,3,2,0,4 / 4,7,6,4,0",
     "No. 1 2 3 4 / 1 0 / 2 1.5 0 / 3 3 2 0 / 4 7 6 4 0",
     "1,2,3,4 / 0,1.5,3,7 / 1.5,0,2,6 / 3,2,0,4 / 7,6,4,0",
@@ -95,6 +99,16 @@ def test_every_way_of_writing_one_matrix(read, text):
 def test_what_is_not_a_matrix_is_refused(read, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(text)
+
+
+def test_typed_names_of_several_words(read):
+    d = read("Rome New York Oslo / Rome 0 / New York 69 0 / Oslo 20 59 0")
+    assert d.names == ["Rome", "New York", "Oslo"] and d["Oslo", "New York"] == 59
+    assert read("Rome New York Oslo / 0 / 69 0 / 20 59 0").names == ["x1", "x2", "x3"]
+
+
+def test_distances_that_happen_to_count_are_not_row_numbers(read):
+    assert read("1 / 2 3 / 3 4 5").condensed.tolist() == [1, 2, 3, 3, 4, 5]
 
 
 def test_similarities_and_a_second_matrix(read):

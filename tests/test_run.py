@@ -60,7 +60,7 @@ def test_the_simulated_kinds_of_shop_are_found(language):
 
 def test_with_only_a_file_it_says_what_it_chose_and_what_is_wrong():
     output = run(SHOPS).output
-    for part in ("give --missing 999", "Used TwoStep", "chose k = 3", "No clear clusters", "--ignore 'Ownership'"):
+    for part in ("give --missing 999", "With 'Ownership' there are no clear clusters", "Used Ward", "Took k ="):
         assert part in output
     assert "amounts alone have 3 clear clusters" in run(SHOPS, "--missing", 999).output
 
@@ -90,6 +90,37 @@ def test_every_method_runs(method, monkeypatch):
     result = cl.analyse(table, method=method)
     assert len(result.labels) == 30 and result.method.title in repr(result)
     assert METHODS[method].k != "needed" or adjusted_rand_score(kinds, result.labels) > 0.8
+
+
+def test_a_category_that_only_hides_the_clusters_is_held_back():
+    table, kinds = blobs(90)
+    table = table.assign(
+        **{title: np.random.default_rng(seed).choice(["u", "v"], 90) for seed, title in enumerate("gh")}
+    )
+    result = cl.analyse(table)
+    assert result.labels.tolist() == kinds.tolist() and "g" in result.profiles.separation
+    assert "g" in cl.analyse(table, method="twostep").data
+
+
+def test_known_classes_are_not_clustered_unless_kept():
+    table, kinds = blobs(30)
+    assert list(cl.analyse(table.assign(target=kinds)).data) == ["a", "b"]
+    assert list(cl.analyse(table.assign(target=kinds), keep="target").data) == ["a", "b", "target"]
+
+
+def test_the_four_richest_provinces_are_a_stable_division():
+    result = cl.analyse(cl.datasets.provinces_1999())
+    assert set(result.labels.index[result.labels == 0]) == {"Beijing", "Shanghai", "Zhejiang", "Guangdong"}
+    assert "No clear clusters" not in repr(result)
+
+
+@pytest.mark.parametrize(
+    "rows", ["a,,,,|b,1,,,|c,3,2,,|d,7,6,4,", "a,,1,3,7|b,,,2,6|c,,,,4|d,,,,", "a,-,,,|b,1,-,,|c,3,2,-,|d,7,6,4,-"]
+)
+def test_a_triangle_without_its_diagonal_is_not_taken_for_observations(tmp_path, rows):
+    (tmp_path / "d.csv").write_text("\n".join([",a,b,c,d", *rows.split("|")]))
+    with pytest.raises(ValueError, match="distances=True"):
+        cl.analyse(tmp_path / "d.csv")
 
 
 def test_categories_under_other_methods():
@@ -237,7 +268,7 @@ def test_the_report_escapes_names_and_holds_no_folder(odd):
 
 
 def test_reports_of_mixed_tables_and_of_distances(tmp_path):
-    for result in (cl.analyse(SHOPS), cl.analyse(cl.distances(blobs(24)[0], "cityblock"))):
+    for result in (cl.analyse(SHOPS, missing=999), cl.analyse(cl.distances(blobs(24)[0], "cityblock"))):
         cl.report(result, tmp_path / "r.html")
         html = (tmp_path / "r.html").read_text(encoding="utf-8")
         assert plain(result.headline) in html and "Stability" in html and 'id="working"' not in html

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 import sys
 import textwrap
@@ -118,10 +119,8 @@ def _run(file: Path, options: dict[str, Any], page: Path | None, labels: Path | 
         result.save_labels(labels)
         typer.echo(f"Wrote the labels to {labels}.")
     if page is not None:
-        import matplotlib
-
+        os.environ["MPLBACKEND"] = "agg"  # no window, whatever the desktop
         from clusterlab.views.report import report
 
-        matplotlib.use("agg")  # no window, whatever the desktop
         report(result, page, steps=steps or None)
         typer.echo(f"Wrote the report to {page}.")

@@ -31,6 +31,9 @@ from clusterlab.validation.choose_k import choose_k
 from clusterlab.validation.deciding import METHODS, Fitted, Method, choose_method, fit_with_k
 from clusterlab.validation.preparing import Log, quantities
 from clusterlab.validation.profiles import Profiles, profiles
+from clusterlab.validation.silhouette import silhouette
+
+APART = 0.4  # the silhouette at which clusters in the amounts are worth pointing out
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,8 +78,11 @@ class Analysis(Shown):
     @cached_property
     def profiles(self) -> Profiles | None:
         """The clusters in the table's own units, with its ignored columns too. Distances have none."""
+        if isinstance(data := self.data, Distances):
+            return None
         table = self.reading.table[self.used].select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
-        return None if isinstance(self.data, Distances) else profiles(table, self.model.labels_)
+        shown = [title for title in table if title in data or 2 * table[title].count() >= len(table)]
+        return profiles(table[shown], self.model.labels_)
 
     @property
     def headline(self) -> Sentence:
@@ -148,7 +154,7 @@ def analyse(
     method
         A linkage such as `ward` or `average`; or `divisive`, `kmeans`, `fuzzy`, `twostep`, `bsas`, `mbsas`, `svc`,
         `chameleon` or `modularity`. By default TwoStep if there are categories, else Ward's method up to 300 rows
-        and k-means beyond.
+        and k-means beyond. Categories that only hide the clusters of the amounts are held back.
     k
         The number of clusters. By default it is chosen from the data.
     standardize
@@ -172,26 +178,48 @@ def analyse(
     settings = {name: value for name, value in given.items() if listed(value) not in ([], ["auto"])}
     one_of("standardize", standardize, ("auto", "none", *scaling.METHODS))
     read, matrix = _read(source, distances or rule is not None, rule, reading)
-    record, n = Log(), len(read.table)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        if matrix is None:
-            data, used, chosen = _prepared(read.table, method, standardize, listed(ignore), listed(log), gaps, record)
+    ignored, kept = list(dict.fromkeys(listed(ignore))), listed(reading.get("keep"))
+
+    def attempt(held_back: list[str], record: Log) -> Analysis:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            if matrix is None:
+                table = preparing.useful_columns(read.table.drop(columns=held_back), ignored, kept, record)
+                data, used, chosen = _prepared(table, method, standardize, listed(log), gaps, record)
+            else:
+                data, used, chosen = matrix, np.ones(len(matrix), dtype=bool), choose_method(method, matrix, record)
+            if len(data) < (least := 2 if k is None else max(2, whole_number("k", k))):
+                raise ValueError(f"There are too few rows to make {least} clusters: only {len(data)} can be used.")
+            metric = "gower" if _categories(data) else "euclidean"
+            fitted = fit_with_k(chosen, data, metric, k, record)
+        for message in dict.fromkeys(str(warning.message) for warning in caught if warning.category is UserWarning):
+            record.caution("{message}", message=message)
+        return Analysis(read, data, used, chosen, fitted, record, check(fitted, chosen, data, metric), settings)
+
+    for name in settings.keys() & {"standardize", "ignore", "log", "gaps"} if matrix is not None else ():
+        raise ValueError(f"{name}= is for a table of observations, and means nothing for distances.")
+    for title in [*ignored, *listed(log)]:
+        require_column(title, list(read.table.columns))
+    if len(read.table) < 2:
+        raise ValueError("The table has one row, and clustering takes at least two.")
+    result = attempt([], Log())
+    if (categories := _categories(result.data)) and (hidden := _hidden_clusters(result)):
+        columns = list(map(repr, categories))
+        if method == "auto" and result.checks.clear is False:
+            template = (
+                "With {columns} there are no clear clusters, but the amounts alone have some. So the categories only "
+                "describe the clusters. method='twostep' uses them."
+            )
+            result = attempt(categories, Log([say(template, columns=columns)]))
         else:
-            for name in settings.keys() & {"standardize", "ignore", "log", "gaps"}:
-                raise ValueError(f"{name}= is for a table of observations, and means nothing for distances.")
-            data, used, chosen = matrix, np.ones(n, dtype=bool), choose_method(method, matrix, record)
-        if len(data) < max(2, 2 if k is None else whole_number("k", k)):
-            raise ValueError(f"There are too few rows to make {max(2, k or 2)} clusters: only {len(data)} can be used.")
-        metric = "euclidean" if matrix is not None or len(quantities(data)) == data.shape[1] else "gower"
-        fitted = fit_with_k(chosen, data, metric, k, record)
-    for message in dict.fromkeys(str(warning.message) for warning in caught if warning.category is UserWarning):
-        record.caution("{message}", message=message)
-    result = Analysis(read, data, used, chosen, fitted, record, check(fitted, chosen, data, metric), settings)
+            template = "The amounts alone have {k} clear clusters, unlike these. To see them, ignore {columns}."
+            result.log.caution(template, k=hidden, columns=columns)
     _check_clusters(result)
-    if metric == "gower":
-        _check_amounts(result, data)
     return result
+
+
+def _categories(data: pd.DataFrame | Distances) -> list[str]:
+    return [] if isinstance(data, Distances) else list(data.columns.drop(quantities(data)))
 
 
 def _read(source: Any, is_matrix: bool, rule: str | None, reading: dict[str, Any]) -> tuple[Reading, Distances | None]:
@@ -199,8 +227,8 @@ def _read(source: Any, is_matrix: bool, rule: str | None, reading: dict[str, Any
     for name in reading.keys() - {field.name for field in fields(Options)[:-1]}:
         raise ValueError(f"{name}= is not an option of analyse or of read_table.")
     file, options = kind_of_file(source)[0] if isinstance(source, str | os.PathLike) else None, Options(**reading)
-    if file is None and reading:
-        raise ValueError(f"{next(iter(reading))}= is for reading a file. Pass the file's path, or leave it out.")
+    for name in reading.keys() - {"keep"} if file is None else ():
+        raise ValueError(f"{name}= is for reading a file. Pass the file's path, or leave it out.")
     if is_matrix or isinstance(source, Distances):
         given = load_distances(file, options, rule) if file else source
         matrix = Distances.from_similarities(given, rule) if rule and not file else Distances(given)
@@ -216,28 +244,31 @@ def _read(source: Any, is_matrix: bool, rule: str | None, reading: dict[str, Any
         original = table.reset_index(drop=True)
         original.insert(0, table.index.name or "name", names_of(table.index), allow_duplicates=True)
         read = Reading(None, table, original, original.index, [])
-    amounts = read.table[quantities(read.table)]
-    for values in (as_floats(amounts),) if len(amounts) == amounts.shape[1] else ():
-        if looks_like_distances(values) or looks_like_distances(1 - values):
-            raise ValueError(
-                "This looks like a matrix of distances or similarities, not a table of observations. Give "
-                "distances=True for distances, or rule='1-c' for similarities."
-            )
+    if _is_matrix(read.table[quantities(read.table)]):
+        raise ValueError(
+            "This looks like a matrix of distances or similarities, not a table of observations. Give "
+            "distances=True for distances, or rule='1-c' for similarities."
+        )
     return read, None
 
 
+def _is_matrix(amounts: pd.DataFrame) -> bool:
+    """Whether the numbers make a triangle, with or without its diagonal, or a square of distances or similarities."""
+    n, width = amounts.shape
+    if n < 3 or not 0 <= n - width <= 1:
+        return False
+    counts, values = amounts.count(axis=1).tolist(), as_floats(amounts)
+    triangle = list(range(width - n + 1, width + 1)) in (counts, counts[::-1])
+    return triangle or looks_like_distances(values) or looks_like_distances(1 - values)
+
+
 def _prepared(
-    table: pd.DataFrame, name: str, scale: str, ignore: list[str], logged: list[str], gaps: str, log: Log
+    table: pd.DataFrame, name: str, scale: str, logged: list[str], gaps: str, log: Log
 ) -> tuple[pd.DataFrame, Any, Method]:
     """The table as the method will see it, the rows that it holds, and the method."""
-    for title in [*ignore, *logged]:
-        require_column(title, list(table.columns))
-    if len(table) < 2:
-        raise ValueError("The table has one row, and clustering takes at least two.")
-    table, early = preparing.useful_columns(table, list(dict.fromkeys(ignore)), log), Log()
+    early = Log()
     method, amounts = choose_method(name, table, early), quantities(table)
-    if len(amounts) < table.shape[1] and method.estimator != "TwoStep":
-        categories = [repr(title) for title in table if title not in amounts]
+    if (categories := list(map(repr, _categories(table)))) and method.estimator != "TwoStep":
         if method.needs_only_distances:
             early.chose("Measured by Gower's distance, because of the categories in {columns}.", columns=categories)
         elif amounts:
@@ -261,17 +292,17 @@ def _prepared(
     return table, used, method
 
 
-def _check_amounts(result: Analysis, table: pd.DataFrame) -> None:
-    """Categories can hide clusters that the amounts have by themselves."""
+def _hidden_clusters(result: Analysis) -> int:
+    """How many clear clusters the amounts have by themselves, if the categories hid them; otherwise 0."""
+    table = as_frame(result.data)
     x = table[quantities(table)].iloc[result.checks.rows]
     x = x.loc[:, x.min() < x.max()]
     if x.shape[1] == 0 or len(x) < 20 or (k := choose_k(z := scaling.standardize(x)).n_clusters) == 1:
-        return
+        return 0
     alone = METHODS["ward"].model(n_clusters=k).fit(z).labels_
-    if agreement(alone, result.model.labels_[result.checks.rows]).ari < 0.8:
-        categories = [repr(title) for title in table if title not in quantities(table)]
-        template = "The amounts alone have {k} clear clusters, unlike these. To see them, ignore {columns}."
-        result.log.caution(template, k=k, columns=categories)
+    differ = agreement(alone, result.model.labels_[result.checks.rows]).ari < 0.8
+    graded = len(x.drop_duplicates()) > 2 * k  # the five steps of one rating are not five clusters
+    return k if differ and graded and silhouette(z, alone) > APART else 0
 
 
 def _check_clusters(result: Analysis) -> None:
@@ -282,7 +313,7 @@ def _check_clusters(result: Analysis) -> None:
         result.log.caution(template, clusters=list(map(cluster_name, tiny)))
     if result.profiles is not None and isinstance(data := result.data, pd.DataFrame) and data.shape[1] > 1:
         shares = result.profiles.separation
-        for title in [t for t in shares.index[shares > 0.98] if t in data and t not in quantities(data)][:1]:
+        for title in [t for t in shares.index[shares > 0.98] if t in _categories(data) and quantities(data)][:1]:
             template = (
                 "No cluster mixes the categories of {title}, which outweigh amounts. Compare with ignore={title}."
             )

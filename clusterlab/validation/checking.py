@@ -55,9 +55,12 @@ class Checks:
             return say("<b>No division:</b> the method did not find two clusters of any size.")
         if self.stability is None:
             return say("<b>Too few rows to test.</b> The clusters describe this table, and say little beyond it.")
+        stable = (self.stability.table["verdict"] == "stable").all()
+        if self.clear is False and stable and self.shuffled is None and self.silhouettes.mean > 0.5:
+            return say("<b>A stable division, but no clear gap.</b> The groups may be the ends of one cloud.")
         if self.clear is False:
             return say("<b>No clear clusters.</b> These groups are a convenient division, not natural kinds.")
-        if (self.stability.table["verdict"] != "stable").any():
+        if not stable:
             return say("<b>Doubtful.</b> Not every cluster comes back when some of the rows are left out.")
         if self.clear is None and self.silhouettes.mean <= 0.5:
             return say("<b>Stable, but not compact.</b> The clusters come back under resampling; judge them by eye.")
@@ -71,6 +74,8 @@ class Checks:
             lines.append(say(template, s=self.silhouettes.mean, count=int((self.silhouettes.values < 0).sum())))
         if self.shuffled is not None:
             lines.append(say("With each column shuffled on its own, it reaches {s:.2f}.", s=self.shuffled))
+        elif self.clear is False:
+            lines.append(say("The evidence on k does not tell these rows from one cloud with no gaps in it."))
         if self.stability:
             stable, k = int((self.stability.table["verdict"] == "stable").sum()), len(self.stability.table)
             lines.append(say("Under resampling, {stable} of the {k} clusters come back.", stable=stable, k=k))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,9 @@ from clusterlab.measures import scaling
 
 MAX_CATEGORIES = 50
 FEW_GAPS = 0.1  # up to this share of the rows may be left out for their gaps
+ANSWER = re.compile(
+    r"(?:new )*(?:cluster|class|label|target|species)|[QT][CS][LC]_\d+|CLU\d+_\d+|类别|标签|聚类.{0,2}", re.I
+)
 FAR_OUT = 4  # standard deviations, of the other rows
 
 
@@ -37,10 +41,17 @@ def quantities(table: pd.DataFrame) -> list[str]:
     return [title for title, dtype in table.dtypes.items() if is_quantity(dtype)]
 
 
-def useful_columns(table: pd.DataFrame, ignore: list[str], log: Log) -> pd.DataFrame:
+def useful_columns(table: pd.DataFrame, ignore: list[str], keep: list[str], log: Log) -> pd.DataFrame:
     """Leave out the ignored columns, and those that cannot say which rows are alike."""
     if ignore:
         log.chose("Used only to describe the clusters, as asked: {columns}.", columns=list(map(repr, ignore)))
+    answers = [t for t in table if ANSWER.fullmatch(t) and t not in ignore + keep and 1 < table[t].nunique() <= 20]
+    if answers and len(ignore) + len(answers) < table.shape[1]:
+        template = (
+            "Used only to describe the clusters, since it looks like a grouping already: {columns} (keep= overrides)."
+        )
+        log.chose(template, columns=list(map(repr, answers)))
+        ignore = ignore + answers
     useless = {}
     for title, column in table.drop(columns=ignore).items():
         amounts = is_quantity(column.dtype)

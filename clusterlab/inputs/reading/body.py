@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from clusterlab.inputs.reading.cells import CODE, REMARK, all_tidy, as_number, brief, is_gap, kind_of, proven_marks
+from clusterlab.inputs.reading.cells import REMARK, all_tidy, brief, is_gap, kind_of
 from clusterlab.inputs.reading.layout import Layout
+from clusterlab.inputs.reading.long_text import parse_long_text
 from clusterlab.inputs.reading.options import Options
-from clusterlab.inputs.reading.separators import TYPED, split
-from clusterlab.inputs.reading.sheets import SAMPLE, Sheet
+from clusterlab.inputs.reading.separators import TYPED
+from clusterlab.inputs.reading.sheets import Sheet
 
 
 def read_body(sheet: Sheet, layout: Layout, options: Options) -> tuple[pd.DataFrame, set[str]]:
@@ -21,12 +20,33 @@ def read_body(sheet: Sheet, layout: Layout, options: Options) -> tuple[pd.DataFr
     if plain := _plain_body(sheet, layout, options):
         return plain
     rows = dict(enumerate(sheet.rows(options.rows[1] if options.rows else None)[layout.start :], layout.start + 1))
-    rows = _data_rows(rows, sheet, layout, options)
+    rows = _data_rows(rows if options.rows else _first_table(rows, layout, options), sheet, layout, options)
     if not rows:
         raise ValueError("The file has a header but no rows of data under it, so it is not a table to cluster.")
     width = _even_width(rows, sheet, layout)
     cells = [row if len(row) == width else (row + [""] * width)[:width] for row in rows.values()]
     return pd.DataFrame(cells, index=list(rows), dtype=object), set()
+
+
+def _first_table(rows: dict[int, list[Any]], layout: Layout, options: Options) -> dict[int, list[Any]]:
+    """Stop where a gap and a new header begin another table. The same header over new rows continues this one."""
+    if len(layout.numeric) < 2:
+        return rows
+    probe = layout.numeric[-1]
+    full = [number for number, row in rows.items() if len(row) > probe and row[probe] != ""]
+    for above, number, below in zip(full, full[1:], full[2:], strict=False):
+        if number == above + 1:
+            continue
+        head, body, top = (all_tidy(rows[i]) for i in (number, below, full[0]))
+        words = {head[j] for j in layout.numeric if kind_of(head[j]) == "w"}
+        if len(words) < len(layout.numeric) or kind_of(body[probe]) != "n":
+            continue
+        continued = all(any(word in title for title in layout.titles) for word in words)
+        if not continued or (body[0] == top[0] != all_tidy(rows[above])[0] and kind_of(top[0]) == "w"):
+            template = "Another table begins in row {row}, and was not read (header= and rows= choose it)."
+            options.note(template, row=number)
+            return {i: row for i, row in rows.items() if i <= above}
+    return rows
 
 
 def _data_rows(rows: dict[int, list[Any]], sheet: Sheet, layout: Layout, options: Options) -> dict[int, list[Any]]:
@@ -87,66 +107,14 @@ def _even_width(rows: dict[int, list[Any]], sheet: Sheet, layout: Layout) -> int
 
 
 def _plain_body(sheet: Sheet, layout: Layout, options: Options) -> tuple[pd.DataFrame, set[str]] | None:
-    """A long, regular text through pandas' parser. None if anything in it needs a closer look."""
-    text, sep, sample = sheet.text, sheet.sep, [row for row in sheet.sample[layout.start :] if row]
-    if len(sep) != 1 or not sep.isascii() or options.rows or "\0" in text or len(text) < 100 * SAMPLE:
+    """A long text through pandas' parser, with only its odd rows looked at one by one. None if that will not do."""
+    if not (parsed := parse_long_text(sheet, layout, options)):
         return None
-    width = len(sample[0]) if len(set(map(len, sample))) == 1 else 0
-    numeric = [j for j in layout.numeric if j < width and not any(CODE.fullmatch(row[j]) for row in sample)]
-    marks = proven_marks(as_number(row[j]) for row in sample[:30] for j in numeric)
-    doubtful = len(marks) > 1 or (not marks and sep == ";" and "." in text)
-    start, end = _ends_of_body(text, sep, layout.start, width)
-    if not numeric or doubtful or len(layout.titles) not in (0, width) or '"' in text[end:] or start >= end:
+    body, marks, odd = parsed
+    trial = Options(keep=options.keep)
+    kept = _data_rows(odd, sheet, layout, trial)
+    if any(number not in body.index or len(row) != body.shape[1] for number, row in kept.items()):
         return None
-    if any(line.count('"') % 2 for line in text[:start].split("\n")):
-        return None
-    try:
-        body = pd.read_csv(
-            io.BytesIO((text := text[start:end]).encode()),
-            sep=sep,
-            decimal=options.decimal or min(marks, default="."),
-            header=None,
-            dtype={j: float if j in numeric else object for j in range(width)},
-            keep_default_na=False,
-            na_values=dict.fromkeys(numeric, ["", "NA", "NaN", "nan"]),
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except ValueError:
-        return None
-    if body.shape[1] != width or not _is_regular(body, numeric, text, sep):
-        return None
-    body.index += layout.start + 1
-    tail, notes = dict(enumerate(split(sheet.text[end + 1 :], sep), body.index[-1] + 1)), Options(keep=options.keep)
-    if _data_rows(tail, sheet, layout, notes):
-        return None
-    options.notes += notes.notes
-    return body, marks
-
-
-def _ends_of_body(text: str, sep: str, header_lines: int, width: int) -> tuple[int, int]:
-    """Where in a text the rows under the header begin, and where the last full one ends."""
-    start, end = 0, len(text)
-    for _ in range(header_lines):
-        start = text.find("\n", start) + 1
-    for _ in range(SAMPLE):
-        line = text[(previous := text.rfind("\n", start, end)) + 1 : end]
-        full = line.count(sep) >= width - 1 and line.split(sep, width > 1)[-1].strip(sep)
-        if previous < 0 or (full and not REMARK.match(line)):
-            break
-        end = previous
-    return start, end
-
-
-def _is_regular(body: pd.DataFrame, numeric: list[int], text: str, sep: str) -> bool:
-    """Whether each line was one full row with some number in it. Pandas pads a short row and says nothing."""
-    blank = np.ones(len(body), dtype=bool)
-    for values in (body[j].to_numpy() for j in numeric):
-        blank &= np.isnan(values)
-        if np.fmax.reduce(values) >= 1e15 or np.fmin.reduce(values) <= -1e15:
-            return False
-    words = "".join("".join(body[j].tolist()) for j in body if j not in numeric) if '"' in text else ""
-    last = body.iloc[:, -1].to_numpy()
-    full = not np.isnan(last).any() if last.dtype == float else all(last.tolist())
-    even = full or text.count(sep) - words.count(sep) == len(body) * (body.shape[1] - 1)
-    return even and not blank.any() and "\n" not in words
+    options.notes += trial.notes
+    skipped = [number for number in odd if number not in kept and number in body.index]
+    return body.drop(skipped) if skipped else body, marks

@@ -15,14 +15,17 @@ PADDING = re.compile(f"(?<=[{HANZI}]) (?=[{HANZI}])")  # yearbooks space out sho
 
 # Full-width ASCII and the dashes that stand for minus. NFKC would do the first, but it also turns 10² into 102.
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–‐‑’￥", "----'¥")
-GAPS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", "?", "-", "--", "---", "—", "——", "缺失"}
+GAPS = {
+    *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", "?", "-", "--", "---", "—", "——"),
+    *("缺失", "(空)", "(跳过)"),
+}
 GAPS_AMONG_NUMBERS = GAPS | {
     *(".", "..", "...", "…", "……", "/", "\\", "\\n", "*", ":", "none", "missing", "n.d.", "无", "空", "暂无"),
     *("#div/0!", "#value!", "#ref!", "#name?", "#num!"),
 }
 
 CURRENCY = "[$€£¥]"
-UNITS = "%|‰|[$€£¥]|[万亿千]?元|万|亿|岁|人|次|天|分|k?g|[kcm]?m|°C|℃|(?<= )[a-z]{1,5}"
+UNITS = "%|‰|[$€£¥]|[万亿千]?元|万|亿|岁|人|次|天|分钟?|秒|小时|k?g|[kcm]?m|°C|℃|(?<= )[a-z]{1,5}"
 PLAIN = re.compile(r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}$)[0-9]+(\.[0-9]+)?")  # but not 1.250, which may be 1250
 NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+]?)(?:(?P<currency>{CURRENCY}) ?(?P<inner>-?))?"
@@ -34,6 +37,7 @@ SPELLINGS = {
     ",": re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}([.' ])[0-9]{3}(?:\1[0-9]{3})*)(?:,[0-9]+)?"),
 }
 BARE = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+ACCOUNTING = re.compile(rf"({CURRENCY}) ?(?:\((.*)\)|-)")  # $(12.50) is a loss, and $- is nothing
 DIGITS = re.compile(r"-?[0-9]+[.,]?[0-9]*")
 DAMAGED = re.compile(r"[-+<>~≈]? ?[.,]?[0-9][0-9.,' ]*[*²³Oo]?[0-9.,]*")
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]{17}[Xx]")  # digits that a float would change: 007, a card number
@@ -59,6 +63,8 @@ def tidy(cell: Any) -> str:
     """
     if not isinstance(cell, str):
         return "" if cell is None or cell != cell else str(cell).removesuffix(".0")
+    if " " not in cell and cell.isascii() and cell.isprintable():
+        return cell
     text = " ".join((cell if cell.isprintable() else INVISIBLE.sub("", cell)).split())
     return text if text.isascii() else PADDING.sub("", unicodedata.normalize("NFC", text))
 
@@ -101,7 +107,10 @@ def as_number(cell: Any) -> Number | None:
         return Number(cell, cell) if abs(cell) < float("inf") else None
     if plain := PLAIN.fullmatch(cell):
         return Number(value := float(cell), None if plain[1] else value)
-    if not (match := NUMBER.fullmatch(cell if cell.isascii() else cell.translate(NARROW))):
+    cell = cell if cell.isascii() else cell.translate(NARROW)
+    if money := ACCOUNTING.fullmatch(cell):
+        cell = f"-{money[1]}{money[2]}" if money[2] else f"{money[1]}0"
+    if not (match := NUMBER.fullmatch(cell)):
         return None
     bracket, sign, currency, inner, digits, power, unit, after = match.groups("")
     minus = "-" if bracket or "-" in (sign, inner, after) else ""
@@ -129,6 +138,8 @@ def looks_numeric(text: str) -> bool:
 
 def kind_of(text: str) -> str:
     """One letter for a tidy cell: n for a number, w for words, g for a missing-value mark, and a space if empty."""
+    if DIGITS.fullmatch(text):
+        return "n"
     return " " if not text else "n" if looks_numeric(text) else "g" if is_gap(text) else "w"
 
 

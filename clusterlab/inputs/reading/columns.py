@@ -28,6 +28,7 @@ from clusterlab.inputs.reading.options import Options
 
 SENTINELS = {-99999, -9999, -999, -99, 99, 999, 9999, 99999, 999999}
 CURRENCIES = {"", "$", "€", "£", "¥", "元"}
+OPEN_ENDED = re.compile(r"\d+ ?(?:\+|or (?:more|less|fewer)|.?[及或]?以[上下])|\d+ ?[-~] ?\d+.?")  # 3+, 3-5
 PROBED = 500  # a column with no number among this many cells, spread through it, is text
 
 
@@ -71,6 +72,8 @@ class Column:
         codes = [k for k in meant if isinstance(self.cells[k], str) and CODE.fullmatch(self.cells[k])]
         if any(len(self.cells[k]) > 2 for k in codes):
             return False
+        if len(self.cells) <= 12 and any(counts[k] > 1 and OPEN_ENDED.fullmatch(tidy(self.cells[k])) for k in words):
+            return False  # the choices of a questionnaire
         damaged = {k for k in words if looks_numeric(tidy(self.cells[k]))}
         meant, words = [*meant, *damaged], [k for k in words if k not in damaged]
         return len(meant) > len(words) or counts[meant].sum() >= counts[words].sum()

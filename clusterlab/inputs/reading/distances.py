@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from itertools import groupby
 from typing import Any
 
@@ -14,6 +15,7 @@ from clusterlab.core.observations import Floats, cell_name
 from clusterlab.inputs.reading.cells import REMARK, TOTAL, all_tidy, brief, is_gap, kind_of, proven_marks
 from clusterlab.inputs.reading.columns import Column
 from clusterlab.inputs.reading.options import Options
+from clusterlab.inputs.reading.separators import TYPED
 from clusterlab.inputs.reading.sheets import kind_of_file, open_sheet
 from clusterlab.inputs.reading.table import load_table, tell
 
@@ -77,6 +79,8 @@ def _matrix(sheet: Any, options: Options) -> pd.DataFrame:
             f"A file of distances may have at most {MAX_ROWS:,} rows. If it is a table of observations use read_table; "
             "if not, load it with NumPy and pass it to Distances."
         )
+    if sheet.sep in TYPED:
+        raw = list(map(_with_one_name, raw))
     tidied = {i: all_tidy(row) for i, row in enumerate(raw, start=1) if i >= first}
     lines = {i: row for i, row in tidied.items() if not all(map(is_gap, row))}
     margin = min((next(j for j, cell in enumerate(row) if cell) for row in lines.values()), default=0)
@@ -91,13 +95,33 @@ def _matrix(sheet: Any, options: Options) -> pd.DataFrame:
         2 * sum(kind_of(cell) == "w" for cell in firsts) > len(body)
         or firsts[:-1] in (heading[1:], heading[-len(body) : -1])
         and len(body) > 1
+        or _is_numbered([lines[i] for i in body])
     )
     names = firsts if named else []
+    if sheet.sep in TYPED and names:  # keep names of several words whole in the header too
+        known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        heading = re.findall(rf"(?:{known})(?!\S)|\S+", " ".join(heading)) if " " in "".join(names) else heading
     if head and named and lines[head][0] and heading[0] not in names and heading[1:2] and _has_corner(heading, names):
         heading = heading[1:]
     cells = [[c if type(c) is float else t for c, t in zip(raw[i - 1][margin:], lines[i], strict=True)] for i in body]
     values, lengths = _numbers([row[named:] for row in cells], body, sheet.sep, options)
     return _square(values, lengths, names, heading, options)
+
+
+def _with_one_name(row: list[str]) -> list[str]:
+    """A typed row such as `Inner Mongolia 1.5 0`, with the words of its name joined."""
+    first = next((j for j, cell in enumerate(row) if kind_of(cell) != "w"), 0)
+    return [" ".join(row[:first]), *row[first:]] if first > 1 else row
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    """Whether the rows begin 1, 2, 3 and those are not distances: zeros follow on the diagonal, or decimals do."""
+    if len(rows) < 3 or [row[0] for row in rows] != [str(k + 1) for k in range(len(rows))]:
+        return False
+    diagonal = [row[k + 1] if len(row) > k + 1 else "?" for k, row in enumerate(rows)]
+    rest = [cell for row in rows for cell in row[1:] if cell]
+    zeros = any(not "".join(cells).strip("0.,-") for cells in (diagonal, [(row + ["?"])[1] for row in rows]))
+    return zeros or 2 * sum(map(str.isdigit, rest)) < len(rest)
 
 
 def _has_corner(heading: list[str], names: list[str]) -> bool:
@@ -125,15 +149,20 @@ def _find_matrix(lines: dict[int, list[str]]) -> tuple[int | None, list[int]]:
     top, firsts = filled[body[0]], [lines[i][0] for i in body[1:]]
     if top == [str(len(firsts))] and kind_of(firsts[0] if firsts else "") == "w":  # PHYLIP begins with the count
         return None, body[1:]
-    if len(firsts) > 1 and (top[kind_of(top[0]) == "w" :] == firsts or top == [str(k + 1) for k in range(len(firsts))]):
+    extra = len(top) - len(firsts)  # 1 over a triangle with no diagonal, if its decimals tell it from the header
+    counting = top == [str(k + 1) for k in range(len(top))] and (
+        extra == 0 or extra == 1 and not any(map(str.isdigit, firsts[:1] + filled[body[-1]][-1:]))
+    )
+    if len(firsts) > 1 and (top[kind_of(top[0]) == "w" :] == firsts or counting):
         return body[0], body[1:]  # the things are numbered
     before, after = order[: order.index(body[0])], order[order.index(body[-1]) + 1 :]
     counts = [len(filled[i]) - 1 for i in body]
     bare = kind_of(lines[body[0]][0]) == "w" and all(filled[i][-1].strip("0.,") for i in body)
     if before and bare and counts == list(range(1, len(body) + 1)) and lines[before[-1]][:1] == filled[before[-1]]:
         body.insert(0, before.pop())  # the first row of a triangle with no diagonal is only a name
-    elif after and counts == list(range(len(body), 0, -1)) and before and filled[after[0]] == filled[before[-1]][-1:]:
-        body.append(after[0])
+    elif after and counts == list(range(len(body), 0, -1)):  # and the last row of an upper one
+        alone = bare and len(filled[after[0]]) == 1 and not REMARK.match(filled[after[0]][0])
+        body += after[:1] if alone or (before and filled[after[0]] == filled[before[-1]][-1:]) else []
     head = before[-1] if before and max(2, len(body) - 1) <= len(filled[before[-1]]) <= len(body) + 2 else None
     return head, body
 
@@ -169,6 +198,8 @@ def _square(values: Floats, lengths: list[int], names: list[str], heading: list[
         values = np.array([np.roll(row, n - length) for row, length in zip(values, lengths, strict=True)])
     if values.shape[1] == n - 1 and lengths == list(range(n)):
         values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+    if not names and lengths == [n + 1] * n and np.isnan(values[np.tri(n, n + 1, dtype=bool)]).all():
+        values, lengths, n = np.vstack([values, np.full(n + 1, np.nan)]), [*lengths, 0], n + 1  # an empty last row
     if values.shape[1] != n:
         raise ValueError(
             f"A matrix of distances is square, but this has {n:,} rows of up to {values.shape[1]:,} numbers. Check "
@@ -187,7 +218,10 @@ def _square(values: Floats, lengths: list[int], names: list[str], heading: list[
             if names:
                 names = heading = [heading[0], *names] if lower else [*names, heading[-1]]
             options.note("The triangle has no diagonal, so it holds the distances between {n} things.", n=(n := n + 1))
-    heading = heading[-n:] if len(heading) >= n else []
+    if heading and (len(heading) < n or len(heading) > n and not names):
+        options.note("The header has {count} names for {n} things, and was not used.", count=len(heading), n=n)
+        heading = []
+    heading = heading[-n:]
     if names and heading and set(heading) != set(names):
         if len(set(heading) & set(names)) > 0 and any(
             a != b and a in names for a, b in zip(heading, names, strict=True)

@@ -7,10 +7,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clusterlab.inputs.reading.cells import REMARK, as_number, brief, kind_of
+from clusterlab.inputs.reading.cells import REMARK, all_tidy, as_number, brief, kind_of
 from clusterlab.inputs.reading.options import Options
 from clusterlab.inputs.reading.separators import TYPED
-from clusterlab.inputs.reading.sheets import FORMATS, Sheet
+from clusterlab.inputs.reading.sheets import FORMATS, SAMPLE, Sheet
 
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 UNIT = re.compile(r"[(（\[].*[)）\]]|units?|单位|[%$€£¥]|[万亿千]?[元人吨]|kg|[kcm]m|years|yuan|usd|eur", re.I)
@@ -40,17 +40,17 @@ class _Rows:
         typical = counts[len(counts) // 2]
         self.wide = [i for i in used if 2 * self.filled[i] > typical]
         self.numeric = [j for j in range(self.width) if self._mostly_numbers(j)]
+        self.under_numbers = ["".join([kind[j] for j in self.numeric]) for kind in self.kinds]
 
     def _mostly_numbers(self, j: int) -> bool:
-        column = "".join(self.kinds[i][j] for i in self.wide).lstrip("w ")
-        words = sum(self.kinds[i][j] == "w" for i in self.wide)
-        return column.count("n") > column.count("w") and column.count("n") >= words - 3
+        column = "".join([self.kinds[i][j] for i in self.wide])
+        return column.count("n") > column.lstrip("w ").count("w") and column.count("n") >= column.count("w") - 3
 
     def is_remark(self, i: int) -> bool:
         return bool(REMARK.match(next(filter(None, self.cells[i]), "")))
 
     def count(self, i: int, kinds: str) -> int:
-        return sum(self.kinds[i][j] in kinds for j in self.numeric)
+        return sum(map(self.under_numbers[i].count, kinds))
 
     def is_data(self, i: int) -> bool:
         return self.count(i, "ng") >= max(1, self.count(i, "w")) and not (self.is_remark(i) or self.is_units(i))
@@ -62,6 +62,13 @@ class _Rows:
     def names_columns(self, i: int) -> bool:
         return 2 * self.count(i, "wg" if self.is_units(i) else "w") >= len(self.numeric) and not self.is_remark(i)
 
+    def numbers_columns(self, i: int) -> bool:
+        """Whether a row is the 甲, 1, 2, 3 that official tables print under their header."""
+        first, *rest = [cell.strip("()（）-") for cell in self.cells[i] if cell not in ("", "乙")] or [""]
+        counting = len(rest) > 1 and rest == [str(k + 1) for k in range(len(rest))]
+        named_alike = first == "甲" and any(row[0] == "乙" for row in self.cells)
+        return counting and first in ("甲", "栏次") and not named_alike
+
     def numbers(self, i: int) -> list[str]:
         return [self.cells[i][j] for j in self.numeric if self.kinds[i][j] == "n"]
 
@@ -71,7 +78,7 @@ def find_layout(sheet: Sheet, options: Options) -> Layout:
     sample = sheet.sample
     first, last = (options.rows[0] - 1, options.rows[1]) if options.rows else (0, 0)
     if max([first, *(options.header or ())]) + 1 > len(sample):
-        sample = Sheet([[str(cell).removesuffix(".0").strip() for cell in row] for row in sheet.rows()]).cells or []
+        sample = list(map(all_tidy, sheet.rows(max([first, *(options.header or ())]) + SAMPLE)))
         if max([first + 1, *(options.header or ())]) > len(sample):
             raise ValueError(
                 f"The file has only {len(sample)} rows, so the header or the rows asked for are not in it."
@@ -85,6 +92,8 @@ def find_layout(sheet: Sheet, options: Options) -> Layout:
     else:
         header = _header_over_numbers(rows) if rows.numeric else _header_over_words(rows, sheet.sep)
     start = first if options.rows else header[-1] + 1 if header else _first_of_headerless(rows, sheet, options)
+    if header and not options.rows and start < len(sample) and rows.numbers_columns(start):
+        start += 1
     skipped = [i for i in range(start) if rows.filled[i] and i not in header]
     if skipped:
         text = brief(" ".join(filter(None, rows.cells[skipped[0]])))
@@ -95,7 +104,7 @@ def find_layout(sheet: Sheet, options: Options) -> Layout:
         options.note("Found no header, so row {row} is data (header= names one).", row=start + 1)
     elif header and options.header is None and rows.count(header[0], "n"):
         options.note("Took the numbers in row {row} as column names (header=0 if they are data).", row=header[0] + 1)
-    tiers = [sample[i] for i in header]
+    tiers = [sample[i] for i in header if '{"ImportId"' not in "".join(sample[i])]  # Qualtrics' own third row
     widths = Counter(len(sample[i]) for i in rows.wide if i >= start)
     if sheet.sep in ("\t", *TYPED) and tiers and widths and len(tiers[-1]) + 1 == widths.most_common(1)[0][0]:
         tiers = [["", *tier] for tier in tiers]  # as R writes a table: nothing over the names

@@ -78,7 +78,9 @@ def find_separator(text: str, given: str | None, decimal: str | None) -> str:
     commas_in_numbers = not re.search(r"(?<![0-9]),|,(?![0-9])", text)
     if "," in candidates and commas_in_numbers and (decimal == "," or re.search(r",[0-9]+ +-?[0-9]+,", text)):
         candidates.remove(",")
-    found = {sep: _evidence(text, sep) for sep in [*candidates, *TYPED]}
+    found = {sep: _evidence(text, sep) for sep in candidates}
+    if not any(2 * numeric > text.count("\n") and even == 1 and headed for numeric, even, headed, _ in found.values()):
+        found |= {sep: _evidence(text, sep) for sep in TYPED}
     most = max(numeric for numeric, *_ in found.values())
 
     def merit(sep: str) -> tuple[bool, float, bool, int]:

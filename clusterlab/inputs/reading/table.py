@@ -17,12 +17,13 @@ from clusterlab.core.render import plain
 from clusterlab.core.working import Sentence
 from clusterlab.inputs.reading import roles
 from clusterlab.inputs.reading.body import read_body
-from clusterlab.inputs.reading.cells import all_tidy, proven_marks
+from clusterlab.inputs.reading.cells import all_tidy, proven_marks, tidy
 from clusterlab.inputs.reading.columns import Column, as_categories, as_text, is_wordy, without_sentinels
 from clusterlab.inputs.reading.layout import find_layout
 from clusterlab.inputs.reading.options import Options
 from clusterlab.inputs.reading.sheets import kind_of_file, open_sheet
 from clusterlab.inputs.reading.spss import read_spss
+from clusterlab.inputs.reading.totals import computed_rows, labelled_totals
 
 SET_ASIDE = {
     "names": "more names",
@@ -31,6 +32,7 @@ SET_ASIDE = {
     "total": "the sum of other columns",
     "empty": "empty",
     "remarks": "remarks",
+    "survey": "the survey's own records",
 }
 
 
@@ -116,19 +118,27 @@ def load_table(path: str | os.PathLike[str], options: Options) -> Reading:
         layout = find_layout(sheet, options)
         (cells, marks), titles, sep = read_body(sheet, layout, options), layout.titles, sheet.sep
     cells, untitled = _with_titles(cells, titles, options)
-    totals = roles.labelled_totals(cells, options)
+    totals = labelled_totals(cells, options)
     typed = _typed(cells.drop(list(totals)) if totals else cells, marks, sep, options)
     parts = {
         title: roles.role_of(title, typed[title], place, title in untitled, typed) for place, title in enumerate(typed)
     }
     names = _name_column(parts, options)
-    if names is not None and not totals:
-        variables = [title for title in typed if parts[title] == "amounts" and title != names]
-        totals = roles.summing_row(typed[variables], typed[names], options)
+    if names is not None:
+        _refuse_folded(typed, names, options)
+    amounts = typed[[title for title in typed if parts[title] == "amounts" and title != names]]
+    totals |= computed_rows(amounts, None if names is None else typed[names], options)
     original, typed = typed, typed.drop(list(totals), errors="ignore") if totals else typed
     if totals:
-        found = [f"{label!r} (row {row})" for row, label in totals.items()]
+        found = [f"{label!r} (row {row})" if label else f"row {row}" for row, label in sorted(totals.items())]
         options.note("Totals set aside: {rows}; keep= overrides.", rows=found)
+    panel = roles.year_of_panel(typed, parts) if options.names is None and "names" not in parts.values() else None
+    if panel and not {*panel} & {*options.keep, *options.numeric, *options.categorical}:
+        (place, year), names = panel, " ".join(panel)
+        template = "Named the rows by {a} and {b} (keep= overrides). To cluster each {a} once, use one year's rows."
+        options.note(template, a=repr(place), b=repr(year))
+        both = as_text(typed[place].astype(object)) + " " + as_text(typed[year])
+        typed = typed.drop(columns=[place, year]).assign(**{names: both})
     table = _variables(typed, parts, names, options)
     if names is not None:
         table.index = _index(typed[names], None if names in untitled else names, options)
@@ -198,6 +208,18 @@ def _name_column(parts: dict[str, str], options: Options) -> str | None:
     named = [title for title in free if parts[title] == "names"]
     ranked = [*filter(roles.NAME.fullmatch, named), *named, *(title for title in free if parts[title] == "ID")]
     return next(iter(ranked + [title for title in free[:1] if parts[title] == "dates"]), None)
+
+
+def _refuse_folded(table: pd.DataFrame, names: str, options: Options) -> None:
+    """A long table is often printed in two halves, side by side. Read as it stands, each row would be two things."""
+    twins = [f"{title} (2)" for title in table if f"{title} (2)" in table]
+    if options.names is None and len(twins) > 1 and f"{names} (2)" in twins:
+        first, second = table[names], table[f"{names} (2)"]
+        if not first.isin(second).any():
+            raise ValueError(
+                f"The header comes twice, so the table seems to go on to the right with {tidy(second.iloc[0])!r}. Move "
+                f"that half under the first; or give names={names!r} if each row is really one thing."
+            )
 
 
 def _variables(typed: pd.DataFrame, parts: dict[str, str], names: str | None, options: Options) -> pd.DataFrame:

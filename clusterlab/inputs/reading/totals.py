@@ -1,0 +1,122 @@
+"""Rows and columns that were worked out from the others: totals, subtotals and statistics."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.core.observations import Floats, is_quantity
+from clusterlab.inputs.reading.cells import TOTAL, tidy
+from clusterlab.inputs.reading.options import Options
+
+ALWAYS_TOTAL = re.compile(r"[合总小共]计|全国|subtotal|grand total", re.I)
+TOTAL_HINTS = ("total", "计")
+STATISTIC = re.compile(
+    r"std|s\.d\.|st(?:andar)?d?\.? ?dev(?:iation|\.)?|variance|median|m(?:in|ax)imum"
+    r"|标准偏?差|方差|中位数|最[大小高低][值分]|极差|变异系数",
+    re.I,
+)
+AMBIGUOUS = re.compile(r"sd|var|min|max|count|n|", re.I)  # statistics, but also South Dakota, Max and no name
+ROUNDING = 2e-3
+EDGE, FOOT = 3, 8  # rows at either end where a total is expected, and at the foot where statistics are
+HAND_MADE = 5_000  # rows; a longer table is not searched for subtotals or for statistics with no label
+
+
+def labelled_totals(cells: pd.DataFrame, options: Options) -> dict[int, str]:
+    """The rows whose label is a word such as Total or 合计. In a column of categories, "Average" is only a category."""
+    found: dict[int, str] = {}
+    n = len(cells)
+    for j in [j for j in range(min(3, cells.shape[1])) if cells.dtypes.iloc[j].kind == "O"][::-1]:
+        column = cells.iloc[:, j].to_numpy(object).tolist()
+        places: Any = range(n)
+        if n > 1000 and pd.api.types.infer_dtype(cells.iloc[:, j], skipna=False) == "string":
+            text = "".join(column).lower()
+            places = places if any(hint in text for hint in TOTAL_HINTS) else [*range(EDGE), *range(n - EDGE, n)]
+        for i in places:
+            if type(column[i]) is str and TOTAL.fullmatch(label := tidy(column[i])) and label not in options.keep:
+                leading = not any(type(cell) is str and tidy(cell).isalpha() for cell in cells.iloc[i, :j])
+                at_edge = (i == 0 or i >= n - EDGE) and column.count(column[i]) == 1
+                plain = "total" in label.lower() or len(set(column)) > 0.75 * n
+                if ALWAYS_TOTAL.search(label) or (leading and (at_edge and plain or label.lower().endswith(" total"))):
+                    found[cells.index[i]] = label
+    return dict(sorted(found.items())) if len(found) < n else {}
+
+
+def computed_rows(amounts: pd.DataFrame, names: pd.Series | None, options: Options) -> dict[int, str]:
+    """Whatever their labels: statistics at the foot, a sum at either end, and the subtotals of regions."""
+    if names is None and (options.rows or amounts.shape[1] < 3 or not 10 <= len(amounts) <= HAND_MADE):
+        return {}
+    if len(amounts) < 4 or amounts.empty:
+        return {}
+    x = amounts.to_numpy(float)
+
+    def label(i: int) -> str:
+        return "" if names is None else tidy(names.iloc[i])
+
+    n = len(x) - _statistics_at_foot(x, [label(i) for i in range(max(3, len(x) - FOOT), len(x))])
+    found, x, top = list(range(n, len(x))), x[:n], 0
+    for i, rest in ((0, x[1:]), (n - 1, x[:-1])) if n > 3 else ():
+        if (x.shape[1] > 2 or not label(i)) and (rest[:100] < x[i]).any() and _is_sum(x[i], rest):
+            found, x, top = [*found, i], rest, int(i == 0)
+            break
+    if names is not None:
+        found += [top + i for i in _subtotals(x) or [len(x) - 1 - i for i in _subtotals(x[::-1])]]
+    return {amounts.index[i]: label(i) for i in sorted(found) if label(i) not in options.keep}
+
+
+def _is_sum(row: Floats, parts: Floats) -> bool:
+    """Whether a row adds up some others, each of them smaller, but for rounding."""
+    if abs(np.nansum(parts[:, 0]) - row[0]) > ROUNDING * abs(row[0]):  # settles it quickly, nearly always
+        return False
+    return np.allclose(row, np.nansum(parts, axis=0), rtol=ROUNDING, atol=0) and not (parts >= row).any()
+
+
+def _subtotals(x: Floats) -> list[int]:
+    """The rows that head blocks and add them up, if the whole table is made of two or more such blocks."""
+    heads, i = [], 0
+    while i < len(x) <= HAND_MADE and x.shape[1] > 1:
+        close = np.isclose(np.nancumsum(x[i + 1 :], axis=0), x[i], rtol=ROUNDING, atol=0).all(axis=1)
+        if not close.any():
+            return []
+        heads.append(i)
+        i += 2 + int(np.flatnonzero(close)[-1])
+    return heads if len(heads) > 1 and len(x) > 2.5 * len(heads) else []
+
+
+def _statistics_at_foot(x: Floats, labels: list[str]) -> int:
+    """How many of the last rows are statistics. Their `labels` must say so, or else their numbers."""
+    for count in range(len(labels), 0, -1):
+        said = [i for i in range(-count, 0) if STATISTIC.fullmatch(labels[i])]
+        rest = [i for i in range(-count, 0) if i not in said and not (said and TOTAL.fullmatch(labels[i]))]
+        if all(AMBIGUOUS.fullmatch(labels[i]) or TOTAL.fullmatch(labels[i]) for i in rest) and all(
+            _is_statistic(x[i], x[:-count], labels[i]) for i in rest
+        ):
+            return count
+    return 0
+
+
+def _is_statistic(row: Floats, rows: Floats, label: str) -> bool:
+    """A row with no label may well hold the least or the greatest of everything, but hardly the mean."""
+    data = pd.DataFrame(rows)
+    known = [data.mean(), spread := data.std(), data.std(ddof=0), data.var()]
+    known += [data.min(), data.max(), data.count()] if label else []
+    slack = np.fmin(0.005, spread.to_numpy() / 100)
+    return np.count_nonzero(spread) > 1 and any(np.isclose(row, each, rtol=0, atol=slack).all() for each in known)
+
+
+def is_total_column(title: str, table: pd.DataFrame) -> bool:
+    """Whether a column is called a total, and is the sum of the columns just before it or just after it."""
+    if not (TOTAL.fullmatch(title) or re.match("total|总", title, re.I)):
+        return False
+    numbers = table.loc[:, [is_quantity(dtype) for dtype in table.dtypes]].iloc[:1000]
+    x, j = numbers.to_numpy(float), numbers.columns.get_loc(title)
+    x = x[~np.isnan(x[:, j])]
+    for parts in (x[:, :j][:, ::-1], x[:, j + 1 :]):
+        sums = np.cumsum(parts, axis=1)[:, 1:]
+        close = np.isclose(sums, x[:, [j]], rtol=ROUNDING)
+        if ((close | np.isnan(sums)).all(axis=0) & (2 * close.sum(axis=0) > len(x))).any():
+            return True
+    return False
