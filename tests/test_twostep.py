@@ -17,7 +17,7 @@ import clusterlab as cl
 from clusterlab.algorithms.twostep import memory
 from clusterlab.algorithms.twostep.choosing import choose, parameter_count
 from clusterlab.algorithms.twostep.profile import log_p_chi2, log_p_f
-from clusterlab.algorithms.twostep.summaries import Ruler, pooled
+from clusterlab.algorithms.twostep.summaries import Ruler, pooled, rescored
 from clusterlab.algorithms.twostep.tree import BRANCHES, ROOT, below
 from clusterlab.core import loops
 
@@ -203,7 +203,7 @@ def test_compiled_distance_at_the_extremes(n, p, spread):
     cf = np.hstack([[[n, 0]] * 3, spread * rng.normal(size=(3, p)), n * spread**2 * rng.random((3, p)), [[n, 0]] * 3])
     cf[0, -2:] = 1, n - 1
     for loop, D in zip((measure, measure.compiled), found, strict=True):
-        loop(memory.rescored(cf, ruler.w), ruler, 0, 2, D)
+        loop(rescored(cf, ruler.w), ruler, 0, 2, D)
     np.testing.assert_allclose(*found, rtol=1e-6)
 
 
@@ -276,6 +276,26 @@ def test_noise_handling_finds_far_outliers_and_spares_clean_rows(metric, rows, c
         assert agreement(found[~outlier], labels[~outlier]) > 0.98 * np.sum(~outlier)
 
 
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("rows", [400, 4_000])
+def test_a_small_compact_group_is_not_noise(metric, rows):
+    rng = np.random.default_rng(0)
+    labels = rng.choice(3, rows, p=[0.06, 0.5, 0.44])
+    table = np.array([[0, 12], [9, 0], [18, -2]])[labels] + rng.uniform(-1.7, 1.7, (rows, 2))
+    assert np.mean(cl.TwoStep(metric=metric, noise=0.25).fit_predict(table)[labels == 0] == -1) < 0.05
+
+
+def test_one_odd_category_is_forgiven_and_usual_ones_excuse_no_wild_number():
+    rng, group = np.random.default_rng(0), np.arange(600) % 2
+    table = pd.DataFrame({f"c{c}": np.array(list("abcd"))[2 * group + (rng.random(600) < 0.1)] for c in range(6)})
+    table["x"] = 6 * group + rng.normal(size=600)
+    model, usual = cl.TwoStep(2, noise=0.25).fit(table), list("aaaaaa")
+    rows = [[*usual, 0], ["d", "b", "b", *usual[3:], 0], [*usual, -9], [*"abcdbd", 3]]
+    assert model.predict(rows).tolist() == [0, 0, -1, -1]
+    loans = cl.datasets.german_credit().select_dtypes("category")
+    assert np.mean(cl.TwoStep(noise=0.25).fit_predict(loans) == -1) < 0.02
+
+
 def test_one_wild_value_does_not_hide_the_clusters():
     table, labels = planted(300, continuous=2, categorical=0)
     table.iloc[7], labels[7] = 1e4, -1
@@ -284,14 +304,8 @@ def test_one_wild_value_does_not_hide_the_clusters():
 
 def test_units_shifts_and_codes_change_nothing():
     for unit in (1, 100):
-        assert cl.TwoStep(3).fit_predict(unit * np.array([0.1, 0.12, 0.5, 0.52, 0.9, 0.92])).tolist() == [
-            0,
-            0,
-            1,
-            1,
-            2,
-            2,
-        ]
+        pairs = cl.TwoStep(3).fit_predict(unit * np.array([0.1, 0.12, 0.5, 0.52, 0.9, 0.92]))
+        assert pairs.tolist() == [0, 0, 1, 1, 2, 2]
     table = scattered(300).round().assign(job=np.random.default_rng(0).integers(1, 5, 300))
     changed = table.assign(age=table["age"] + 1e9, pay=table["pay"] * 1e-7, job=table["job"].replace({2: 3, 3: 2}))
     model = cl.TwoStep(categorical=["job"], max_subclusters=60)

@@ -10,26 +10,24 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.algorithms.twostep.choosing import choose
-from clusterlab.algorithms.twostep.memory import Memory, one_pass, rescored
+from clusterlab.algorithms.twostep.memory import Memory, one_pass
 from clusterlab.algorithms.twostep.merging import merge_all
 from clusterlab.algorithms.twostep.profile import Profile
 from clusterlab.algorithms.twostep.replay import Replay
+from clusterlab.algorithms.twostep.results import Results
 from clusterlab.algorithms.twostep.solution import Solution, node_summary, parameters_of, top_of_tree
-from clusterlab.algorithms.twostep.summaries import Ruler, distance
+from clusterlab.algorithms.twostep.summaries import Ruler, distance, rescored
 from clusterlab.algorithms.twostep.variables import UNSEEN, Rows, Variables
 from clusterlab.core.checks import cluster_count, one_of, real_number, warn, whole_number
-from clusterlab.core.estimator import Clusterer
 from clusterlab.core.labels import NOISE
 from clusterlab.core.observations import Floats, Ints, MixedTable, mixed_table
-from clusterlab.core.steps import Note, Steps
 from clusterlab.core.tree import MergeTree
-from clusterlab.core.working import Block, Sentence, Table, say
 
 MAX_SUBCLUSTERS = 10_000  # their distances take 400 MB
 METRICS = ("log-likelihood", "euclidean")
 
 
-class TwoStep(Clusterer):
+class TwoStep(Results):
     """Summarize the rows in a CF tree, merge the summaries, choose the number of clusters, and assign each row.
 
     Parameters
@@ -64,12 +62,6 @@ class TwoStep(Clusterer):
     >>> model.labels_.tolist(), model.predict([[55, "own"]]).tolist()
     ([0, 0, 0, 1, 1, 1], [1])
     """
-
-    _solution: Solution
-    _memory: Memory | None
-    _replay: Replay | None
-    _profile: Profile
-    _silhouette: float | None
 
     def __init__(
         self,
@@ -188,9 +180,7 @@ class TwoStep(Clusterer):
             _warn_of_constants(variables, ruler.w)
         self._warn_of_gaps(rows)
         self._solution, self._memory, self._silhouette = solution, memory, None
-        self._profile = (
-            Profile.of(variables, rows, labels, len(order)) if whole else Profile(variables, solution.clusters)
-        )
+        self._profile = Profile.of(variables, rows, labels) if whole else Profile(variables, solution.clusters)
         self._replay = Replay(data, rows, record, entries, merges, nodes[order], solution, labels, self.n_clusters)
         self._keep(data, labels)
         self.n_clusters_ = len(order)
@@ -238,98 +228,6 @@ class TwoStep(Clusterer):
                 f"A value is missing in {count:,} of the {len(rows):,} rows. Those are left out and labelled -1; "
                 "missing='assign' would place them by the variables that they have."
             )
-
-    @property
-    def auto_clustering_(self) -> pd.DataFrame:
-        """For each k: the criterion, its change from k − 1, that change over the first, and the ratio of distances."""
-        self._require_fit()
-        return self._solution.table
-
-    @property
-    def n_subclusters_(self) -> int:
-        """The number of leaf entries that went into step two; 0 for a model from SPSS."""
-        self._require_fit()
-        return len(self._memory.entries) if self._memory else 0
-
-    @property
-    def _described(self) -> Profile:
-        self._require_fit()
-        return self._profile
-
-    @property
-    def sizes_(self) -> pd.Series:
-        """The complete rows in each cluster. After `partial_fit`, this and the profiles cover all the chunks."""
-        return self._described.sizes()
-
-    @property
-    def size_ratio_(self) -> float:
-        """The size of the largest cluster over that of the smallest."""
-        return float(self.sizes_.max() / self.sizes_.min())
-
-    @property
-    def centroids_(self) -> pd.DataFrame:
-        """The mean and standard deviation of each continuous variable, in each cluster and in all together."""
-        return self._described.centroids()
-
-    @property
-    def frequencies_(self) -> pd.DataFrame:
-        """The rows of each category of each categorical variable, in each cluster."""
-        return self._described.frequencies()
-
-    @property
-    def importance_(self) -> pd.Series:
-        """How sharply each variable separates the clusters: its −log₁₀ p over the largest."""
-        return self.importance_tests()["importance"]
-
-    def importance_tests(self, cluster: int | None = None) -> pd.DataFrame:
-        """The tests behind the importances: F and χ² across the clusters, or t and χ² in the one of this label."""
-        if cluster is None:
-            return self._described.tests()
-        if whole_number("cluster", cluster, 0) >= len(self._described.groups):
-            raise ValueError(f"There is no cluster {cluster}: the labels run from 0 to {self.n_clusters_ - 1}.")
-        return self._profile.tests_within(cluster)
-
-    @property
-    def silhouette_(self) -> float | None:
-        """SPSS's silhouette, which measures to centroids and not between rows. None if a loaded file had none."""
-        self._require_fit()
-        if self._replay is None:
-            return self._silhouette
-        return self._profile.silhouette(self._replay.rows, self.labels_, self._solution.high - self._solution.low)
-
-    def _steps(self) -> Steps[Any]:
-        from clusterlab.algorithms.twostep.steps import steps_of
-
-        return steps_of(self._replay) if self._replay else Steps(0, lambda _: iter(()))
-
-    def summary(self) -> Note:
-        """The result in words and tables. A fitted model displays as this."""
-        self._require_fit()
-        return (
-            super().summary()
-            if 0 < len(self.labels_) == self.sizes_.sum() <= 60
-            else Note(*self._details(), title=self._headline())
-        )
-
-    def _headline(self) -> Sentence:
-        template = "TwoStep clustering of {n:,} rows by {metric} distance, with k = {k}"
-        metric = "Euclidean" if self._solution.ruler.euclidean else "log-likelihood"
-        return say(template, n=max(len(self.labels_), self.sizes_.sum()), metric=metric, k=self.n_clusters_)
-
-    def _details(self) -> tuple[Block, ...]:
-        sizes, outside = self.sizes_, np.count_nonzero(self.labels_ == NOISE)
-        template, silhouette = "The ratio of the largest size to the smallest is {ratio:.2f}.", self.silhouette_
-        template += "" if silhouette is None else " The silhouette is {silhouette:.2f}."
-        return (
-            Table(pd.DataFrame({"size": sizes, "%": 100 * sizes / sizes.sum()}), decimals=1),
-            Table(self.importance_.round(9).sort_values(ascending=False, kind="stable").head(6).to_frame(), decimals=2),
-            say(template, ratio=self.size_ratio_, silhouette=silhouette),
-            *(
-                [say("Rows in no cluster, as noise or for a missing value: {count:,}.", count=outside)]
-                if outside
-                else []
-            ),
-        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clusterlab.algorithms.twostep.summaries import N, Ruler, distance, pooled
+from clusterlab.algorithms.twostep.noise import MOST_ASIDE, suspects
+from clusterlab.algorithms.twostep.summaries import N, Ruler
 from clusterlab.algorithms.twostep.tree import ENTRIES, LEFT_OUT, SPARE, Tree, insert, sibling_gaps
 from clusterlab.core.observations import Floats, Ints
 
 MARGIN = 1 + 1e-6  # so that rounding cannot put the median pair itself over the threshold
 ROOMY = 0.75  # if setting noise aside leaves the tree no fuller than this, the threshold stays
-MOST_ASIDE = 0.1  # of the rows, however many of the entries are small
 MOST_REMEMBERED = 8_192  # of the entries set aside, the largest, in case later rows vindicate them
 BLOCK = 200_000  # numbers in the CFs of the rows that are prepared at once
 
@@ -45,12 +45,16 @@ class Rebuild:
 
 @dataclass(eq=False)
 class Growth:
-    """A tree on its way through the rows. `work` is the size of the whole job, which says how the loops run."""
+    """A tree on its way through the rows.
+
+    `work` is the size of the whole job, which says how the loops run. `copies` is how often a row occurs, on average.
+    """
 
     ruler: Ruler
     limit: int
     noise: float | None
     work: float
+    copies: float
     tree: Tree
     aside: Floats
     threshold: float = 0.0
@@ -123,17 +127,14 @@ class Growth:
         return self.shrink(max(2 * bar, self.median_gaps()[0]))
 
     def set_aside(self) -> int:
-        """Judge all the entries afresh, and keep the small ones out of the tree. Returns the largest one's size."""
+        """Judge all the entries afresh, and keep the suspects out of the tree. Returns the largest one's size."""
         if not self.noise:
             return 0
         entries = np.vstack([self.tree.entries, self.aside])
-        n, z = entries[:, N], distance(entries, pooled(entries, self.ruler.w), self.ruler._replace(euclidean=True))
-        small = n < self.noise * n.max()
-        order = np.lexsort((n, -(z**2 / n).astype(np.float32), ~small))  # the remotest for their size come first
-        small[order] &= np.cumsum(n[order]) <= MOST_ASIDE * n.sum()
-        self.aside = entries[small]
-        self.plant(entries[~small])
-        return int(n.max())
+        suspect = suspects(entries, self.ruler.w, self.noise, self.copies)
+        self.aside = entries[suspect]
+        self.plant(entries[~suspect])
+        return int(entries[:, N].max())
 
     def take_back(self, largest: int) -> Sifting | None:
         """Return the entries that fit into the tree without making it grow."""

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.algorithms.twostep.growth import Growth, Rebuild, Sifting
-from clusterlab.algorithms.twostep.summaries import N, Ruler, packed, parts, pooled
+from clusterlab.algorithms.twostep.noise import tame_weights
+from clusterlab.algorithms.twostep.summaries import N, Ruler, inverse_variances, pooled, rescored
 from clusterlab.algorithms.twostep.tree import Tree
 from clusterlab.algorithms.twostep.variables import Rows, Variables
 from clusterlab.core.loops import chunks
@@ -19,7 +20,6 @@ from clusterlab.core.threads import pieces
 
 IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
 PIECE = 4_096  # rows that are surveyed at once, few enough to stay in the processor's cache
-WILD = 5  # standard deviations, beyond which an entry that was set aside has no say in S²
 PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
 
 
@@ -37,25 +37,8 @@ class Memory:
 
     @cached_property
     def w(self) -> Floats:
-        """1/S² for step two. A wild outlier would inflate S² until the clusters vanished, so it is left out."""
-        overall = inverse_variances(self.total, len(self.low))
-        if not len(self.aside):
-            return overall
-        p, kept = len(overall), pooled(self.entries, overall)
-        z2 = (parts(self.aside, p)[1] - parts(kept, p)[1]) ** 2 * inverse_variances(kept, p)
-        tame = inverse_variances(pooled(np.vstack([kept, self.aside[z2.max(1, initial=0) < WILD**2]]), overall), p)
-        return np.where(tame > 0, tame, overall)
-
-
-def inverse_variances(cf: Floats, p: int) -> Floats:
-    """1/S² with the divisor n − 1, and 0 for a variable that is constant."""
-    squares = parts(cf, p)[2]
-    return np.divide(cf[N] - 1, squares, out=np.zeros(p), where=squares > 0)
-
-
-def rescored(cf: Floats, w: Floats) -> Floats:
-    """The same CFs, with ξ under other variances."""
-    return packed(*parts(cf, len(w)), w)
+        """1/S² for step two."""
+        return tame_weights(self.entries, self.aside, inverse_variances(self.total, len(self.low)))
 
 
 def survey(rows: Rows, which: Ints, variables: Variables) -> tuple[Floats, Floats, Floats]:
@@ -107,7 +90,7 @@ def one_pass(
         entries, aside = np.vstack([entries, aside]), none
     w, work = inverse_variances(total, p), _work(len(order), len(entries), limit, variables.width)
     limit = min(limit, len(order) + len(entries) + len(aside))
-    start = Growth(Ruler(w, euclidean), limit, noise, work, Tree.empty(0, 0), rescored(aside, w))
+    start = Growth(Ruler(w, euclidean), limit, noise, work, total[N] / distinct, Tree.empty(0, 0), rescored(aside, w))
     start.plant(rescored(entries, w))
     if len(entries) > limit:
         start.shrink(0.0)

@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element, ParseError
 import numpy as np
 from defusedxml import ElementTree
 
-from clusterlab.algorithms.twostep.memory import Memory, rescored
+from clusterlab.algorithms.twostep.memory import Memory
 from clusterlab.algorithms.twostep.pmml import FORMAT_VERSION, Saved
 from clusterlab.algorithms.twostep.profile import Profile
 from clusterlab.algorithms.twostep.solution import Solution
-from clusterlab.algorithms.twostep.summaries import XI, Ruler, parts
+from clusterlab.algorithms.twostep.summaries import XI, Ruler, parts, rescored
 from clusterlab.algorithms.twostep.variables import Variables, category_text
 from clusterlab.core.observations import Floats
 

@@ -52,10 +52,11 @@ class Profile:
     groups: Floats
 
     @classmethod
-    def of(cls, variables: Variables, rows: Rows, labels: Ints, k: int) -> Profile:
+    def of(cls, variables: Variables, rows: Rows, labels: Ints) -> Profile:
         """The profile of the complete rows under their final labels."""
         own = labels[rows.complete]
-        return cls(variables, np.array([survey(rows, rows.complete[own == j], variables)[0] for j in range(k)]))
+        members = (rows.complete[own == j] for j in range(own.max() + 1))
+        return cls(variables, np.array([survey(rows, which, variables)[0] for which in members]))
 
     @cached_property
     def names(self) -> pd.Index:

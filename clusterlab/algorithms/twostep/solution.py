@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from clusterlab.algorithms.twostep.choosing import auto_clustering, information_criterion, parameter_count
-from clusterlab.algorithms.twostep.summaries import XI, N, Ruler, distance, parts, pooled
+from clusterlab.algorithms.twostep.summaries import XI, N, Ruler, distance, joint_squares, parts, pooled
 from clusterlab.algorithms.twostep.variables import Rows, Variables
 from clusterlab.core.labels import NOISE
 from clusterlab.core.observations import Floats, Ints
@@ -74,35 +74,42 @@ class Solution:
 
     def distances(self, rows: Rows) -> Floats:
         """d(cluster, row), with a line for each cluster. It is a sum over variables, so a missing one is skipped."""
-        n, means, squares, _ = parts(self.clusters, len(self.low))
-        d, w, columns = np.zeros((len(n), len(rows))), self.ruler.w, rows.values.T.copy()
-        own, share, before = squares * w / (n + 1), n / (n + 1) ** 2 * w, n / (n + 1) * np.log1p(squares * w / n)
-        for v in np.flatnonzero(w):
-            term = np.square(columns[v] - means[:, v, None])
-            if self.ruler.euclidean:
-                term *= w[v]
-            else:  # ln(1 + s²) with the row, less n/(n + 1) times the same without it
-                term *= share[:, v, None]
-                term += own[:, v, None]
-                np.log1p(term, out=term)
-                term -= before[:, v, None]
-            d += np.nan_to_num(term) if np.isnan(columns[v].sum()) else term
-        if self.ruler.euclidean:
-            return np.sqrt(d)
-        d *= (n + 1) / 2
+        d = self._by_numbers(rows)
         for codes, costs in zip(rows.codes.T, self._category_costs, strict=True):
             d += costs.take(codes, axis=1)
         return d
 
+    def _by_numbers(self, rows: Rows) -> Floats:
+        """The part of those distances that is due to the continuous variables."""
+        n, means, squares, _ = parts(self.clusters, len(self.low))
+        d, (w, euclidean), columns = np.zeros((len(n), len(rows))), self.ruler, rows.values.T.copy()
+        before = n / (n + 1) * np.log1p(squares * w / n)
+        for v in np.flatnonzero(w):
+            gap = columns[v] - means[:, v, None]
+            if euclidean:
+                term = gap**2 * w[v]
+            else:  # ln(1 + s²) with the row, less n/(n + 1) times the same without it
+                term = joint_squares(n, 1, squares[:, v, None], 0, gap) * (w[v] / (n + 1))
+                np.log1p(term, out=term)
+                term -= before[:, v, None]
+            d += np.nan_to_num(term) if np.isnan(columns[v].sum()) else term
+        return np.sqrt(d) if euclidean else d * ((n + 1) / 2)
+
     def cut_offs(self, rows: Rows, labels: Ints) -> Floats:
-        """The distance at which each row would be noise, counting only the variables that it has."""
+        """The distance from the cluster of its label at which each row is noise, by the variables that it has."""
         has, w = ~np.isnan(rows.values), self.ruler.w
         if self.ruler.euclidean:
             n, _, squares, _ = parts(self.clusters, len(w))
             own, overall = has @ (squares * w / n).T, has @ (squares.sum(axis=0) * w / n.sum())
             return RADII * np.sqrt(np.maximum(own[np.arange(len(rows)), labels], overall))
-        ranges = np.log((self.high - self.low) * np.sqrt(w), where=w > 0, out=np.zeros(len(w)))
-        return has @ ranges + (rows.codes >= 0) @ np.log([len(known) for known in self.variables.categories.values()])
+        ranges = has @ np.log((self.high - self.low) * np.sqrt(w), where=w > 0, out=np.zeros(len(w)))
+        if not self.variables.categories:
+            return ranges
+        by_chance = (rows.codes >= 0) * np.log([len(known) for known in self.variables.categories.values()])
+        paid = np.transpose([costs[labels, c] for costs, c in zip(self._category_costs, rows.codes.T, strict=True)])
+        allowed = by_chance.sum(axis=1) + (paid - by_chance).max(axis=1, initial=0)  # one odd category is forgiven
+        wild = self._by_numbers(rows).min(axis=0) > ranges  # and ordinary categories do not excuse wild numbers
+        return ranges + np.where(wild, np.minimum(allowed, paid.sum(axis=1)), allowed)
 
     def _nearest(self, rows: Rows) -> Ints:
         d = np.minimum(self.distances(rows), 1e38).astype(np.float32)  # as in the tree, rounding must break no tie

@@ -146,13 +146,8 @@ class ChoiceStep(Step):
             "<b>Stage one.</b> From {ceiling} to {next} clusters, the ratio of changes is {ratio:.3f}, the first under "
             "{small:g}. So k is at most {ceiling}."
         )
-        return say(
-            template,
-            ceiling=ceiling,
-            next=ceiling + 1,
-            ratio=table["ratio_of_changes"][ceiling + 1],
-            small=SMALL_CHANGE,
-        )
+        ratio = table["ratio_of_changes"][ceiling + 1]
+        return say(template, ceiling=ceiling, next=ceiling + 1, ratio=ratio, small=SMALL_CHANGE)
 
     def _second_stage(self) -> Sentence:
         if not self.choice.rivals:
@@ -174,12 +169,8 @@ class ChoiceStep(Step):
         return Note(self._table(len(self.table), marked=False), ask, title=say("Step {step}", step=self.number))
 
     def working(self) -> Working:
-        solution, n, lowest = (
-            self.replay.solution,
-            int(self.replay.entries[:, N].sum()),
-            self.table["criterion"].idxmin(),
-        )
-        name, k = solution.criterion.upper(), len(solution.clusters)
+        solution, n = self.replay.solution, int(self.replay.entries[:, N].sum())
+        name, k, lowest = solution.criterion.upper(), len(solution.clusters), self.table["criterion"].idxmin()
         template = "BIC(k) = −2Σξ + k × {m} × ln {n:,}" if name == "BIC" else "AIC(k) = −2Σξ + 2 × k × {m}"
         blocks: list[Block] = [formula(template, m=parameters_of(solution.variables, solution.ruler.w), n=n)]
         blocks += [self._table(self.choice.ceiling + 2, marked=True), self._first_stage(), self._second_stage()]

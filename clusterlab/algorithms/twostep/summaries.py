@@ -37,15 +37,35 @@ def parts(cf: Floats, p: int) -> tuple[Floats, Floats, Floats, Floats]:
     return cf[..., :1], cf[..., MEANS : MEANS + p], cf[..., MEANS + p : MEANS + 2 * p], cf[..., MEANS + 2 * p :]
 
 
+# The arithmetic, for single numbers and for arrays alike. `gap` is the mean of group b less the mean of group a.
+
+
+@light_helper
+def joint_mean(n_a: Any, n_b: Any, mean_a: Any, gap: Any) -> Any:
+    """The mean of two groups together."""
+    return mean_a + n_b / (n_a + n_b) * gap
+
+
+@light_helper
+def joint_squares(n_a: Any, n_b: Any, squares_a: Any, squares_b: Any, gap: Any) -> Any:
+    """The sum of squared deviations of two groups together."""
+    return squares_a + squares_b + n_a * n_b / (n_a + n_b) * gap**2
+
+
+@light_helper
+def xi_of(n: Any, spread: Any, surprise: Any) -> Any:
+    """ξ of n rows, from their `spread`, Σ ln(1 + s²), and their `surprise`, n Σ entropy."""
+    return -(n * spread / 2 + surprise)
+
+
 def xi(n: Any, variances: Any, counts: Any) -> Any:
     """ξ = −n (Σ ½ ln(1 + s²) + Σ entropy). `variances` are the s² of z-scores; `counts` lists every category's rows.
 
     >>> round(float(xi(2, [0.25], [1, 1])), 4)
     -1.6094
     """
-    spread = np.log1p(variances).sum(axis=-1) / 2
     entropy = entr(counts / np.asarray(n)[..., None]).sum(axis=-1)  # entr(q) is −q ln q
-    return -n * (spread + entropy)
+    return xi_of(n, np.log1p(variances).sum(axis=-1), n * entropy)
 
 
 def packed(n: Floats, means: Floats, squares: Floats, counts: Floats, w: Floats) -> Floats:
@@ -62,9 +82,9 @@ def of_rows(values: Any, indicators: Any) -> Floats:
 def merged(a: Floats, b: Floats, w: Floats) -> Floats:
     """The CF of two groups together, from their CFs alone."""
     (n_a, means_a, squares_a, counts_a), (n_b, means_b, squares_b, counts_b) = parts(a, len(w)), parts(b, len(w))
-    n, gap = n_a + n_b, means_b - means_a
-    shift = gap * (n_b / n)
-    return packed(n, means_a + shift, squares_a + squares_b + n_a * shift * gap, counts_a + counts_b, w)
+    gap = means_b - means_a
+    means, squares = joint_mean(n_a, n_b, means_a, gap), joint_squares(n_a, n_b, squares_a, squares_b, gap)
+    return packed(n_a + n_b, means, squares, counts_a + counts_b, w)
 
 
 def pooled(cf: Floats, w: Floats) -> Floats:
@@ -72,6 +92,17 @@ def pooled(cf: Floats, w: Floats) -> Floats:
     n, means, squares, counts = parts(cf, len(w))
     mean = means[0] + (n * (means - means[0])).sum(axis=0) / n.sum()  # exact if all the means are equal
     return packed(n.sum(axis=0), mean, (squares + n * (means - mean) ** 2).sum(axis=0), counts.sum(axis=0), w)
+
+
+def inverse_variances(cf: Floats, p: int) -> Floats:
+    """1/S² with the divisor n − 1, and 0 for a variable that is constant."""
+    squares = parts(cf, p)[2]
+    return np.divide(cf[N] - 1, squares, out=np.zeros(p), where=squares > 0)
+
+
+def rescored(cf: Floats, w: Floats) -> Floats:
+    """The same CFs, with ξ under other variances."""
+    return packed(*parts(cf, len(w)), w)
 
 
 def log_likelihood_distance(a: Floats, b: Floats, w: Floats) -> Any:
@@ -93,14 +124,13 @@ def distance(a: Floats, b: Floats, ruler: Ruler) -> Any:
 @light_helper
 def _merged_variance(cf: Floats, i: int, x: Floats, w: Floats, v: Any) -> float:
     """s² of variable v's z-scores in CF i and x together. Unsigned positions spare Numba a test for negative ones."""
-    mean, square, per_row = v + np.uint64(MEANS), v + np.uint64(MEANS + len(w)), 1 / (cf[i, N] + x[N])
-    between = cf[i, N] * x[N] * per_row * (cf[i, mean] - x[mean]) ** 2
-    return (cf[i, square] + x[square] + between) * w[v] * per_row
+    mean, square = v + np.uint64(MEANS), v + np.uint64(MEANS + len(w))
+    return joint_squares(cf[i, N], x[N], cf[i, square], x[square], x[mean] - cf[i, mean]) * w[v] / (cf[i, N] + x[N])
 
 
 @light_helper
 def _merged_xi(cf: Floats, i: int, x: Floats, w: Floats) -> float:
-    n, product, spread, entropy = cf[i, N] + x[N], 1.0, 0.0, 0.0
+    n, product, spread, surprise = cf[i, N] + x[N], 1.0, 0.0, 0.0
     for v in range(np.uint64(len(w))):
         product *= 1 + _merged_variance(cf, i, x, w, v)
     if 1 + 1e-5 < product < np.inf:  # one logarithm in place of p, unless that would lose digits
@@ -111,11 +141,11 @@ def _merged_xi(cf: Floats, i: int, x: Floats, w: Floats) -> float:
     cells = range(np.uint64(MEANS + 2 * len(w)), np.uint64(len(x)))
     if n < len(LOGS):
         for c in cells:
-            entropy += (cf[i, c] + x[c]) * (LOGS[np.uint32(n)] - LOGS[np.uint32(cf[i, c] + x[c])])
+            surprise += (cf[i, c] + x[c]) * (LOGS[np.uint32(n)] - LOGS[np.uint32(cf[i, c] + x[c])])
     else:
         for c in cells:
-            entropy += (cf[i, c] + x[c]) * math.log(n / max(cf[i, c] + x[c], 1))
-    return -(n * spread / 2 + entropy)
+            surprise += (cf[i, c] + x[c]) * math.log(n / max(cf[i, c] + x[c], 1))
+    return xi_of(n, spread, surprise)
 
 
 def _distances(cf: Floats, who: Ints, x: Floats, ruler: Ruler, d: Floats) -> None:
@@ -135,11 +165,11 @@ def _absorb(cf: Floats, who: Ints, x: Floats, w: Floats) -> None:
     p = len(w)
     for k in range(len(who)):
         i = who[k]
-        cf[i, XI], share = _merged_xi(cf, i, x, w), x[N] / (cf[i, N] + x[N])
+        cf[i, XI], n_a, n_b = _merged_xi(cf, i, x, w), cf[i, N], x[N]
         for v in range(MEANS, MEANS + p):
             gap = x[v] - cf[i, v]
-            cf[i, v] += gap * share
-            cf[i, p + v] += x[p + v] + cf[i, N] * gap * share * gap
+            cf[i, v] = joint_mean(n_a, n_b, cf[i, v], gap)
+            cf[i, p + v] = joint_squares(n_a, n_b, cf[i, p + v], x[p + v], gap)
         for c in range(MEANS + 2 * p, len(x)):
             cf[i, c] += x[c]
         cf[i, N] += x[N]

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clusterlab.algorithms.twostep.growth import MOST_ASIDE, Growth, Rebuild, Sifting
+from clusterlab.algorithms.twostep.growth import Growth, Rebuild, Sifting
+from clusterlab.algorithms.twostep.noise import MOST_ASIDE
 from clusterlab.algorithms.twostep.replay import Replay
 from clusterlab.algorithms.twostep.summaries import XI, N, absorb, distance, merged
 from clusterlab.algorithms.twostep.tree import (
@@ -170,9 +171,7 @@ class NodeSplitStep(TreeStep):
 
     def working(self) -> Working:
         tree, splits = self._splits
-        rule = say(
-            "The farthest two become seeds. The others go with the nearer seed, but each side keeps two or more."
-        )
+        rule = say("The farthest two become seeds. The others go with the nearer, but each side keeps two or more.")
         blocks: list[Block] = [self._overfull(), rule, *(table for *_, table in splits)]
         for old, new, _ in splits:
             kept, moved = ([tree.name(child) for child in sorted(below(tree, node))] for node in (old, new))
@@ -206,9 +205,7 @@ class RebuildStep(TreeStep):
             template = "Setting noise aside has made enough room, so T stays as it is. {entries:,} entries remain."
         else:
             rule = "T = max({factor:.3g} × {old:.3f}, {median:.3f}) = {new:.3f}"
-            blocks.append(
-                say("T rises, at least to the median gap, for each row, between an entry and its nearest sibling:")
-            )
+            blocks.append(say("T rises to at least the median gap (per row) from an entry to its nearest sibling:"))
             blocks.append(formula(rule, factor=factor, old=done.old_threshold, median=done.median, new=done.threshold))
             template = (
                 "The entries go down a new tree as rows do, and those within {bar:.3f} of another may join it. "
@@ -253,8 +250,8 @@ class NoiseStep(TreeStep):
                 "small means n < {share:g} × {n:,} = {bar}", share=share, n=found.largest, bar=share * found.largest
             ),
             say(
-                "Small entries are set aside, the remotest first and at most {most:.0%} of the rows. Those that then "
-                "fit into an entry of the new tree are taken back.",
+                "Small entries with few rows near them are set aside, the remotest first and at most {most:.0%} of the "
+                "rows. Those that then fit into an entry of the new tree are taken back.",
                 most=MOST_ASIDE,
             ),
             Table(pd.DataFrame(counts, ["set aside", "taken back", "still aside"], ["entries", "rows"])),

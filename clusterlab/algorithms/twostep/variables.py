@@ -121,11 +121,8 @@ class Variables:
         rows, categories = Rows(self._numbers(table[self.continuous]), codes), dict(self.categories)
         for c, (name, (own, texts)) in enumerate(zip(self.categories, found, strict=True)):
             if learn:
-                categories[name] = tuple(
-                    dict.fromkeys(
-                        [*categories[name], *texts[np.bincount(own[rows.complete], minlength=len(texts)) > 0]]
-                    )
-                )
+                occurring = texts[np.bincount(own[rows.complete], minlength=len(texts)) > 0]
+                categories[name] = tuple(dict.fromkeys([*categories[name], *occurring]))
             known = pd.Index(categories[name], dtype=object).get_indexer(texts)
             codes[:, c] = np.append(np.where(known < 0, UNSEEN, known), MISSING)[own]
         if sum(map(len, categories.values())) > MAX_CATEGORIES:
@@ -173,10 +170,10 @@ class Variables:
 
 def _asked_for(categorical: Any, data: MixedTable) -> set[str]:
     """The names of the columns in `categorical`, which gives them by name or by position from 0."""
+    if not pd.api.types.is_list_like(categorical):
+        categorical = [] if categorical is None else [categorical]
     asked = set()
-    for column in (
-        [] if categorical is None else categorical if pd.api.types.is_list_like(categorical) else [categorical]
-    ):
+    for column in categorical:
         places = [j for j, name in enumerate(data.header) if str(name) == str(column)]
         if not places and category_text(column).isdecimal() and not isinstance(column, str):
             places = list(range(len(data.header)))[int(column) : int(column) + 1]
