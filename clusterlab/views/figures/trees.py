@@ -83,7 +83,12 @@ def draw_tree(ax: Axes, layout: Layout, built: range, horizontal: bool = False, 
     ]
     if elbows:
         lines, colours, widths = zip(*elbows, strict=True)
-        ax.add_collection(LineCollection([line[:, order] for line in lines], colors=colours, linewidths=widths), False)
+        ax.add_collection(
+            LineCollection(
+                [line[:, order] for line in lines], colors=colours, linewidths=widths, capstyle="projecting"
+            ),
+            False,
+        )
     top, count = max(layout.y.values()) * (1.2 if len(layout.tree.inversions) else 1.06) or 1, len(layout.tips)
     if horizontal:
         ax.set(xlim=(0, top), ylim=(count - 0.4, -0.6), xlabel="height of the merge")

@@ -1,0 +1,128 @@
+"""What users wait for besides `fit`: starting up, sliders, late steps, figures, pages and whole notebooks."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from IPython.core.pylabtools import print_figure
+from matplotlib import pyplot
+
+import clusterlab as cl
+from benchmarks.harness import Case, blobs
+from clusterlab.course.notebooks import executed
+from clusterlab.inputs.lessons import lesson_paths
+from clusterlab.views.canvas import styled
+from clusterlab.views.registry import figure_of
+
+LECTURE = "import clusterlab as cl; print(cl.Agglomerative(linkage='single').fit(cl.datasets.five_provinces()).steps_)"
+
+
+def python(program: str) -> None:
+    subprocess.run([sys.executable, "-X", "utf8", "-c", program], check=True, capture_output=True)
+
+
+def redraw(model: Any, i: int) -> None:
+    """What `interact` does at each move: a new pyplot figure, printed as the inline backend prints it."""
+    step = model.steps_[i]
+    drawing = figure_of(step)
+    with styled():
+        figure, axes = pyplot.subplots(1, drawing.panels, figsize=drawing.size, squeeze=False)
+        drawing.draw(step, model, *axes[0])
+        print_figure(figure, "png")
+    step._repr_html_()
+    pyplot.close(figure)
+
+
+def moves(
+    name: str,
+    open_widget: Callable[[], Any],
+    move: Callable[[Any, Any], None],
+    values: Sequence[Any],
+    plain: Callable[[Any], None],
+    target: int,
+) -> Case:
+    """A slider's moves to frames that it has not shown before. The widgets are opened beforehand."""
+    fresh = [open_widget() for _ in range(8)]
+
+    def ours() -> None:
+        widget = fresh.pop()
+        for value in values:
+            move(widget, value)
+
+    return Case(
+        f"{name}, {len(values)} new frames", ours, {"pyplot redraw": lambda: list(map(plain, values))}, None, target
+    )
+
+
+def step_slider(name: str, model: Any) -> Case:
+    def move(widget: Any, i: int) -> None:
+        widget.slider.value = i + 1
+
+    positions = range(1, min(9, len(model.steps_)))
+    return moves(f"step slider, {name}", partial(cl.explore, model), move, positions, partial(redraw, model), 2)
+
+
+def parameter_slider(name: str, model: Any, parameter: str, values: Sequence[Any]) -> Case:
+    def move(widget: Any, value: Any) -> None:
+        widget.controls[parameter].value = value
+
+    def plain(value: Any) -> None:
+        redraw(model.refit(**{parameter: value}), -1)
+
+    return moves(
+        f"{parameter} slider, {name}",
+        partial(cl.explore, model, start=-1, **{parameter: values}),
+        move,
+        values,
+        plain,
+        1,
+    )
+
+
+def drawn(plot: Callable[..., Any], *arguments: Any) -> None:
+    figure = plot(*arguments).figure
+    figure.png()
+    pyplot.close(figure)
+
+
+def late_step(model: Any) -> None:
+    repr(model.steps_[-2])
+
+
+def cases() -> Iterator[Case]:
+    matplotlib.use("agg")
+    peer = {"importing pandas and sklearn.cluster": partial(python, "import pandas, sklearn.cluster")}
+    yield Case("cold import and the five-province working", partial(python, LECTURE), peer, None, round(1 / 1.2, 2))
+
+    z, moons = cl.standardize(cl.datasets.provinces_1999()), cl.datasets.shapes("moons", 120)[0]
+    yield step_slider("five provinces", cl.Agglomerative(linkage="single").fit(cl.datasets.five_provinces()))
+    yield step_slider("31 provinces", cl.Agglomerative().fit(z))
+    yield step_slider("BSAS", cl.BSAS(1.0).fit(moons))
+    yield step_slider("k-means", cl.KMeans(4, init=moons.iloc[:4]).fit(moons))
+    yield step_slider("support vector clustering", cl.SupportVectorClustering(8).fit(moons))
+    yield step_slider("TwoStep", cl.TwoStep().fit(moons))
+    yield step_slider("modularity Chameleon", cl.ModularityChameleon().fit(z))
+    yield parameter_slider("31 provinces", cl.Agglomerative().fit(z), "n_clusters", [3, 4, 5, 6])
+    yield parameter_slider("BSAS", cl.BSAS(1.0).fit(moons), "threshold", [0.6, 0.8, 1.2, 1.5])
+    yield parameter_slider("support vector clustering", cl.SupportVectorClustering(8).fit(moons), "q", [2, 4, 12, 20])
+
+    table = pd.DataFrame(blobs(10_000, 8, seed=3)).add_prefix("v").rename(index="row {}".format)
+    for model in (cl.Agglomerative(8), cl.Agglomerative(8, linkage="ward"), cl.BSAS(8), cl.KMeans(8), cl.TwoStep()):
+        name = f"{model!r}, DataFrame of 10,000 × 8"
+        yield Case(f"fit, {name}", partial(model.fit, table))
+        yield Case(f"a late step, {name}", partial(late_step, model.fit(table)))
+        yield Case(f"opening explore, {name}", lambda model=model: cl.explore(model)._repr_mimebundle_())
+    ward = cl.Agglomerative(8, linkage="ward").fit(table)
+    for plot in (cl.plot.dendrogram, cl.plot.heatmap, cl.plot.clusters):
+        yield Case(f"plot.{plot.__name__}, 10,000 × 8", partial(drawn, plot, ward))
+    with TemporaryDirectory() as folder:
+        yield Case("to_html, 31 provinces", partial(cl.to_html, cl.Agglomerative().fit(z), Path(folder, "page.html")))
+    yield Case("lesson 02 in a fresh kernel", partial(executed, lesson_paths()[2]))
