@@ -1,6 +1,6 @@
 """How often the chosen q finds simulated groups, beside the neighbour rule: `python -m benchmarks.quality_svc`.
 
-The seeds start at a million. The rule for q was developed on seeds under a thousand.
+The seeds start at a million. The rule for q was developed on seeds under ten thousand.
 """
 
 from __future__ import annotations
@@ -34,6 +34,12 @@ def triangle(side: float) -> Callable[..., Any]:
     return partial(make_blobs, 300, centers=side * np.array([[0, 0], [1, 0], [0.5, 0.87]]))
 
 
+def fifteen() -> Callable[..., Any]:
+    """One group, seven close round it and seven far out."""
+    ring = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(7) * 2 * np.pi / 7])
+    return partial(make_blobs, 600, centers=np.vstack([[0, 0], 7 * ring, 21 * ring]))
+
+
 STUDY = {  # a sampler, and how many samples
     "moons, 300 points, noise 0.05": (partial(make_moons, 300, noise=0.05), 40),
     "rings, 300 points, noise 0.05": (partial(make_circles, 300, noise=0.05, factor=0.5), 40),
@@ -42,12 +48,16 @@ STUDY = {  # a sampler, and how many samples
     "moons, 200 points, noise 0.1": (partial(make_moons, 200, noise=0.1), 50),
     "moons, 400 points, noise 0.1": (partial(make_moons, 400, noise=0.1), 50),
     "four blobs, 300 × 50": (partial(make_blobs, 300, 50, centers=4, cluster_std=4), 10),
+    "rings, 100 points, noise 0.03": (partial(make_circles, 100, noise=0.03, factor=0.5), 20),
+    "rings, 100 points, noise 0.08": (partial(make_circles, 100, noise=0.08, factor=0.3), 20),
+    "fifteen blobs, the closest 6 sd apart": (fifteen(), 10),
     "three blobs, 6 sd apart": (triangle(6), 20),
     "three blobs, 5 sd apart": (triangle(5), 20),
     "moons, 100 points, noise 0.05": (partial(make_moons, 100, noise=0.05), 20),
     "moons, 200 points, noise 0.15": (partial(make_moons, 200, noise=0.15), 20),
     "two spirals, 300 points": (partial(cl.datasets.shapes, "spirals", 300), 20),
     "no groups: a uniform square, 200 points": (partial(cl.datasets.shapes, "uniform", 200), 20),
+    "no groups: one cloud, 20 points": (partial(cl.datasets.shapes, "cloud", 20), 20),
 }
 
 

@@ -106,7 +106,7 @@ def test_beta_agrees_with_an_independent_solver(seed):
     assert R[model.roles_ == "support"] == pytest.approx(model.radius_, abs=1e-5)
 
 
-@pytest.mark.parametrize(("n", "d", "digits"), [(150, 1, 9), (300, 2, 9), (600, 2, 6)])
+@pytest.mark.parametrize(("n", "d", "digits"), [(150, 1, 9), (300, 2, 9), (600, 2, 9), (2_100, 2, 5)])
 def test_the_kkt_conditions_hold_where_the_kernel_matrix_is_nearly_singular(n, d, digits):
     X = np.random.default_rng(n).uniform(size=(n, d))
     model = SVC(150 / d**2, outlier_fraction=0.2).fit(X)
@@ -190,6 +190,8 @@ def test_specks_are_outliers_only_when_q_is_chosen():
 SAMPLES = {
     "moons": lambda seed: make_moons(200, noise=0.05, random_state=seed),
     "rings": lambda seed: make_circles(300, noise=0.05, factor=0.4, random_state=seed),
+    "sparse rings": lambda seed: make_circles(100, noise=0.03, factor=0.5, random_state=seed),
+    "close rings": lambda seed: make_circles(200, random_state=seed),
     "blobs": lambda seed: make_blobs(150, centers=[[0, 0], [9, 0], [0, 9], [30, 30]], random_state=seed),
     "wide blobs": lambda seed: make_blobs(90, 50, cluster_std=4, random_state=seed),
     "ratings": lambda seed: simulated_survey(seed)[::2],
@@ -203,6 +205,11 @@ def test_the_chosen_q_finds_the_groups_in_any_unit(kind):
     model, moved = SVC().fit(X), SVC().fit(X * 1_000 + 1e9)
     assert adjusted_rand_score(truth, model.labels_) >= 0.9
     assert moved.labels_.tolist() == model.labels_.tolist() and moved.q_ == pytest.approx(model.q_ / 1e6)
+
+
+def test_the_chosen_q_parts_close_groups_beside_distant_ones(reference):
+    table = pd.read_csv(reference / "benchmark-sets" / "r15.csv")
+    assert adjusted_rand_score(table.pop("label"), SVC().fit_predict(table)) >= 0.9
 
 
 def test_the_chosen_q_parts_most_noisy_moons():

@@ -1,12 +1,13 @@
 """Choosing q: walk down from a narrow kernel, and stop at the first clusters that can be believed.
 
 Clusters are believed if they part few near neighbours (a low leak), or last over a long range of q (a plateau).
+Groups that are noisy, sparse or very many give no such clusters, and each of those cases has a search of its own.
 Every length is measured against the distances between neighbours, so the choice does not depend on the unit.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -22,7 +23,9 @@ SAMPLE = 1_000  # rows that the choice looks at
 STEPS = 22  # values of q on the way down, each 1/√2 of the one before
 CLEAN = 0.005  # the leak that is believed, for each step of √2 in q that the clusters last
 DOUBTFUL = 0.02  # the same, if nothing better is found
-THIN = 0.05  # the leak of a thin cluster when it is cut in half
+THIN, ROUND = 0.05, 0.15  # the leak of a thin cluster when it is cut in half, and the least of a round one
+LEAST = 15  # points that it takes to tell a round cluster from a thin one
+CLOSEST = 4  # neighbours that stay on their own curve, however sparse it is
 
 
 def counting(total: int, task: str) -> Iterator[int]:
@@ -64,22 +67,19 @@ def near_neighbours(x: Floats) -> Ints:
     return rows[nearest_rows(x[rows], x[rows], count + 1)[1][copy_of.ravel(), 1:]]
 
 
-def leak(x: Floats, labels: Ints, neighbours: Ints) -> float:
-    """The share of its points' near neighbours that a cluster has in other clusters, for the worst cluster.
+def leaks(labels: Ints, neighbours: Ints) -> Floats:
+    """For each cluster, the share of its points' near neighbours that are in other clusters."""
+    return np.bincount(labels, (labels[neighbours] != labels[:, None]).mean(axis=1)) / np.bincount(labels)
 
-    A thin chain can be cut anywhere with little leak, and a round cluster cannot. So the leak counts for less if
-    cutting any of the clusters in half would part many neighbours.
-    """
-    sizes, together, far_half = np.bincount(labels), labels[neighbours] == labels[:, None], np.zeros(len(x), dtype=bool)
-    worst = float((np.bincount(labels, 1 - together.mean(axis=1)) / sizes).max())
-    if not 0 < worst < 0.2:
-        return worst
-    for cluster in range(len(sizes)):
+
+def leaks_if_halved(x: Floats, labels: Ints, neighbours: Ints) -> Floats:
+    """For each cluster, the further share that a cut across its middle would part: little for a thin chain."""
+    far_half = np.zeros(len(x), dtype=bool)
+    for cluster in range(labels.max() + 1):
         points = x[labels == cluster] - x[labels == cluster].mean(axis=0)
-        along = points @ np.linalg.svd(points, full_matrices=False)[2][0]
-        far_half[labels == cluster] = along > 0
-    halved = np.bincount(labels, (together & (far_half[neighbours] != far_half[:, None])).mean(axis=1)) / sizes
-    return worst / max(1.0, halved.min() / THIN)
+        far_half[labels == cluster] = points @ np.linalg.svd(points, full_matrices=False)[2][0] > 0
+    parted = (labels[neighbours] == labels[:, None]) & (far_half[neighbours] != far_half[:, None])
+    return np.bincount(labels, parted.mean(axis=1)) / np.bincount(labels)
 
 
 def path_table(solutions: Iterable[Solution]) -> pd.DataFrame:
@@ -95,12 +95,25 @@ class Trial:
 
     q: float
     labels: Ints
-    leak: float
+    leaks: Floats
+    halved: Floats
     rough: bool
 
     @property
     def k(self) -> int:
-        return int(self.labels.max()) + 1
+        return len(self.leaks)
+
+    @property
+    def leak(self) -> float:
+        """The worst cluster's leak. A chain can be cut anywhere with little leak, so round clusters get a discount."""
+        worst = float(self.leaks.max())
+        return worst / max(1.0, self.halved.min() / THIN) if worst < 0.2 else worst
+
+    @property
+    def lumps(self) -> int:
+        """How many clusters are round and hold together, less the number that do not."""
+        solid = (self.halved >= ROUND) & (self.leaks <= self.halved / 2) & (np.bincount(self.labels) >= LEAST)
+        return int(solid.sum() - (~solid).sum())
 
     def agrees_with(self, other: Trial) -> bool:
         """Whether the two have the same clusters, but for one point in twenty."""
@@ -120,50 +133,80 @@ class Search:
         self.top = crumbling_q(x)
         self.trials: dict[float, Trial] = {}
 
-    def at(self, step: float) -> Trial:
-        """The trial at a step. It is solved roughly, and again with care if it looks promising."""
-        if step not in self.trials and self.doubt(self._attempt(step, rough=True)) <= DOUBTFUL:
-            self._attempt(step, rough=False)
+    def at(self, step: float, rough: bool = True) -> Trial:
+        """The trial at a step."""
+        if step not in self.trials or (self.trials[step].rough and not rough):
+            q = self.top / 2 ** (step / 2)
+            labels = Solution.of(self.x, q, self.settings, rough).labels
+            halved = leaks_if_halved(self.x, labels, self.neighbours)
+            self.trials[step] = Trial(q, labels, leaks(labels, self.neighbours), halved, rough)
         return self.trials[step]
 
-    def _attempt(self, step: float, rough: bool) -> Trial:
-        q = self.top / 2 ** (step / 2)
-        labels = Solution.of(self.x, q, self.settings, rough).labels
-        self.trials[step] = Trial(q, labels, leak(self.x, labels, self.neighbours), rough)
-        return self.trials[step]
-
-    def least_doubtful(self) -> Trial | None:
-        """The best trial so far, if it is good enough and stays so when it is solved with care."""
-        while True:
-            step, best = min(self.trials.items(), key=lambda item: self.doubt(item[1]))
-            if self.doubt(best) > DOUBTFUL:
-                return None
-            if not best.rough:
-                return best
-            self._attempt(step, rough=False)
+    def best(self, fault: Callable[[Trial], float], limit: float) -> Trial | None:
+        """The split with the least fault, if that is within the limit and stays so when it is solved with care."""
+        while splits := [step for step in sorted(self.trials) if self.at(step).k > 1]:
+            step = min(splits, key=lambda step: fault(self.at(step)))
+            if fault(self.at(step)) > limit:
+                break
+            if not self.at(step).rough:
+                return self.at(step)
+            self.at(step, rough=False)
+        return None
 
     def doubt(self, trial: Trial) -> float:
         """The leak, over the number of whole steps that have the same clusters."""
         plateau = sum(trial.agrees_with(other) for step, other in self.trials.items() if step % 1 == 0)
         return trial.leak / max(1, plateau) if trial.k > 1 else np.inf
 
-    def middle_of_plateau(self, start: int) -> Trial:
-        """Follow the clusters of a step down to where they change, and go half of the way."""
-        first, end = self.at(start), start
-        while end < start + 6 and first.agrees_with(self.at(end + 1)):
-            end += 1
-        return self.at((start + end + 1) // 2)
+    def first_plateau(self) -> Trial | None:
+        """Walk down to the first clusters that are believed, follow them to where they change, and go half the way."""
+        for start in counting(STEPS, "Choosing q"):
+            if self.doubt(first := self.at(start)) <= CLEAN:
+                end = start
+                while end < start + 6 and first.agrees_with(self.at(end + 1)):
+                    end += 1
+                if first.agrees_with(middle := self.at((start + end + 1) // 2, rough=False)):
+                    return middle
+        return None
 
-    def look_between(self) -> None:
-        """Noisy groups part only in a narrow range of q. Try closer values, above all where the first split comes."""
-        for step in counting(8, "Choosing q"):
+    def narrow_range(self) -> Trial | None:
+        """Noisy or sparse groups part only in a narrow range of q. Try closer values, above all at the first split."""
+        for step in (7 - k for k in counting(12, "Choosing q")):
             if self.at(step + 1).k <= 4:
-                for part in (0.25, 0.5, 0.75):
+                for part in (0, 0.25, 0.5, 0.75):
                     self.at(step + part)
+            elif step < 0:
+                break
         for _ in range(3):
             for high, low in pairwise(sorted(self.trials)):
                 if self.at(low).k == 1 and self.at(high).k > 1 and self.doubt(self.at(high)) > 2 * CLEAN:
                     self.at((high + low) / 2)
+        return self.best(self.doubt, DOUBTFUL)
+
+    def sparse_curves(self) -> Trial | None:
+        """On sparse curves, ten neighbours reach across the gap to the next curve. Judge by the closest few."""
+
+        def leak(trial: Trial) -> float:
+            long_enough = np.bincount(trial.labels).min() >= 2 * LEAST
+            return float(leaks(trial.labels, self.neighbours[:, :CLOSEST]).max()) if long_enough else np.inf
+
+        return self.best(leak, CLEAN)
+
+    def more_lumps(self, k: int) -> Trial | None:
+        """Among many groups, a few always touch or crumble, and no q is clean. Take the most lumps, if over k."""
+        if max(trial.lumps for trial in self.trials.values()) <= k:
+            return None
+        for step in counting(16, "Choosing q"):
+            self.at(step / 2 - 2)
+        return self.best(lambda trial: self.doubt(trial) - trial.lumps, -k - 0.5)
+
+    def one_cluster(self) -> float:
+        """A q well within the range that gives a single cluster."""
+        whole = [step for step in range(STEPS) if self.at(step).k == 1]
+        for step in whole[len(whole) // 3 :]:
+            if self.at(step, rough=False).k == 1:
+                return self.at(step).q
+        return 0.5 / float((np.ptp(self.x, axis=0) ** 2).sum())  # so wide that f is concave across all the points
 
 
 def choose_q(x: Floats, settings: Settings) -> float:
@@ -171,14 +214,6 @@ def choose_q(x: Floats, settings: Settings) -> float:
     if not np.ptp(x, axis=0).any():
         return 1.0
     search = Search(x, settings)
-    for step in counting(STEPS, "Choosing q"):
-        if search.doubt(search.at(step)) <= CLEAN:
-            return search.middle_of_plateau(step).q
-    search.look_between()
-    if best := search.least_doubtful():
-        return best.q
-    whole = [search.at(step).q for step in range(STEPS) if search.at(step).k == 1]
-    for q in whole[len(whole) // 3 :]:
-        if not Solution.of(search.x, q, search.settings).labels.any():
-            return q
-    return 0.5 / float((np.ptp(x, axis=0) ** 2).sum())  # so wide that f is concave across all the points
+    found = search.first_plateau() or search.narrow_range() or search.sparse_curves()
+    found = search.more_lumps(found.k if found else 1) or found
+    return found.q if found else search.one_cluster()
