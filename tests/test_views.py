@@ -16,6 +16,8 @@ import clusterlab as cl
 from clusterlab.core.files import replacing
 from clusterlab.core.steps import Steps
 from clusterlab.course.notebooks import WIDGET_VIEW, before_saving
+from clusterlab.views import camera
+from clusterlab.views.frames import Film
 
 NASTY = ["<b>A&B</b>", "$x_1$ and $", "a|b *c*", "{braces}", "<script>alert(1)</script>"]
 
@@ -164,6 +166,33 @@ def test_the_stepper_explains_impossible_settings_and_recovers(model):
     assert "needs Euclidean distance" in stepper.screen.text.value
     stepper.controls["metric"].value = "euclidean"
     assert "ΔSSE" in stepper.screen.text.value
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        cl.Agglomerative(3),
+        cl.Divisive(),
+        cl.BSAS(0.8, merge=0.9, reassign=True),
+        cl.TTSAS(0.6, 1.2),
+        cl.KMeans(4, init="random", n_init=1),
+        cl.FuzzyCMeans(3),
+        cl.SupportVectorClustering(3),
+        cl.TwoStep(max_subclusters=10),
+        cl.ModularityChameleon(),
+        cl.Chameleon(2, n_neighbors=3),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_axes_that_are_used_again_show_what_new_ones_would(model, monkeypatch):
+    model.fit(cl.datasets.shapes("moons", 24)[0])
+    kinds = pd.Series([type(step).__name__ for step in model.steps_])
+    visits = sorted({*kinds.groupby(kinds).head(2).index, *kinds.groupby(kinds).tail(1).index})
+    reused = [frame.png for frame in map(Film(model).answer, visits)]
+    monkeypatch.setattr(camera, "_is_plain", lambda ax: False)
+    assert [
+        i for i, frame, png in zip(visits, map(Film(model).answer, visits), reused, strict=True) if frame.png != png
+    ] == []
 
 
 def test_a_control_can_go_back_to_none():

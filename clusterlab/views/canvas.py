@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from clusterlab.inputs.datasets.bundled import data_path
-from clusterlab.views.pixels import png_of
+from clusterlab.views.pixels import compact, png_of
 
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under the common kinds of colour blindness.
 PALETTE = (
@@ -92,7 +92,7 @@ class Picture(Figure):
 
     def png(self) -> bytes:
         with styled():
-            return png_of(self, compact=True)
+            return compact(png_of(self))
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"image/png": self.png(), "text/plain": self.alt}, {"image/png": {"alt": self.alt}}

@@ -46,13 +46,17 @@ class Stamper(RendererAgg):
         return np.asarray(scratch.buffer_rgba())[::-1].copy(), left, below
 
 
-def png_of(figure: Figure, compact: bool, renderer: RendererAgg | None = None) -> bytes:
-    """A figure as a PNG: `compact` for storing, or else quick. A renderer of the figure's size can be used again."""
-    renderer = renderer or RendererAgg(int(figure.bbox.width), int(figure.bbox.height), figure.dpi)
+def png_of(figure: Figure, renderer: RendererAgg | None = None) -> bytes:
+    """A figure as a PNG, lightly compressed for speed. A renderer of the figure's size can be used again."""
+    renderer, file = renderer or RendererAgg(int(figure.bbox.width), int(figure.bbox.height), figure.dpi), io.BytesIO()
     renderer.clear()
     figure.draw(renderer)
-    image, file = Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB"), io.BytesIO()
-    if compact:
-        image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    image.save(file, "png", compress_level=9 if compact else 1)
+    Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB").save(file, "png", compress_level=1)
+    return file.getvalue()
+
+
+def compact(png: bytes) -> bytes:
+    """The same PNG in 256 colours, at about a third of the size, for storing."""
+    file = io.BytesIO()
+    Image.open(io.BytesIO(png)).quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "png")
     return file.getvalue()

@@ -5,16 +5,17 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Real
 from typing import Any
 
 import ipywidgets as ipw
 
-from clusterlab.core.steps import Note
+from clusterlab.core.steps import Note, Shown
 from clusterlab.core.working import say
+from clusterlab.views.camera import Camera
 from clusterlab.views.canvas import SIZE
-from clusterlab.views.frames import Camera, Film, Frame
+from clusterlab.views.frames import Film, Frame
 from clusterlab.views.pages import fill, model_stepper, stepper
 from clusterlab.views.registry import Choices, controls_of
 
@@ -52,7 +53,11 @@ class Screen(ipw.HBox):
             [self.text, self.image, self.alt], layout={"flex_flow": "row wrap", "align_items": "flex-start"}
         )
 
+    def still(self) -> str:
+        return fill("frame.html", frame=self._frame) + "\n<div><i>Run this cell for the slider.</i></div>"
+
     def show(self, frame: Frame) -> None:
+        self._frame = frame
         self.text.value, self.text.layout.display = frame.html, None if frame.html else "none"
         self.image.value, self.alt.value = frame.png or self.image.value, fill("alt.html", frame=frame)
         self.image.layout.display = None if frame.png else "none"
@@ -91,17 +96,13 @@ def _refusal(error: ValueError) -> Frame:
     return Frame(Note(say("<b>These settings cannot be used.</b> {reason}", reason=str(error)))._repr_html_())
 
 
-def _still(frame: Frame) -> str:
-    return fill("frame.html", frame=frame) + "\n<div><i>Run this cell for the slider.</i></div>"
-
-
 class Stepper(Live):
     """A model's steps under a slider. `model` is the fit now on show, and `controls` holds its parameters' widgets."""
 
     def __init__(self, model: Any, start: int, hide_answers: bool, choices: Choices) -> None:
         camera = Camera()
         self._film: Film | None = Film(model, camera=camera)
-        self._first, self.model, count = model, model, max(1, len(self._film))
+        self.model, count = model, max(1, len(self._film))
         if not -count <= start < count:
             raise ValueError(f"start={start} is not a step: there are {count}, counted from 0.")
         self._films = lru_cache(16)(
@@ -127,14 +128,11 @@ class Stepper(Live):
         super().__init__([_row(list(self.controls.values())), buttons, self.screen])
         self._arrive()
 
-    def _frame(self, film: Film) -> Frame:
-        return (film.question if self._asking else film.answer)(self.slider.value - 1)
-
     def _show(self, asking: bool) -> None:
         self._asking = asking
         self.reveal.layout.visibility = "visible" if asking else "hidden"
         if self._film is not None:
-            self.screen.show(self._frame(self._film))
+            self.screen.show((self._film.question if asking else self._film.answer)(self.slider.value - 1))
 
     def _arrive(self, _: Any = None) -> None:
         self._show(asking=self.hide.value)
@@ -164,7 +162,7 @@ class Stepper(Live):
         self._arrive()
 
     def still(self) -> str:
-        return _still(self._frame(Film(self.model, compact=True)))
+        return self.screen.still()
 
     def scripted(self) -> str:
         return model_stepper(self.model, self.slider.value - 1, self.hide.value)
@@ -187,26 +185,25 @@ class Sliders(Live):
         super().__init__([_row(list(self.controls.values())), self.screen])
         self._redraw()
 
-    def _shoot(self, *values: Any, compact: bool = False) -> Frame:
+    def _shoot(self, *values: Any) -> Frame:
         settings = dict(zip(self.controls, values, strict=True))
         try:
-            return self._camera.shoot(
-                lambda *axes: self._draw(*axes, **settings), self._panels, self._size, None, compact
-            )
+            result, png, alt = self._camera.shoot(partial(self._draw, **settings), self._panels, self._size, None)
         except ValueError as error:
             return _refusal(error)
+        return Frame(result._repr_html_() if isinstance(result, Shown) else "", png, alt)
 
     def _redraw(self, _: Any = None) -> None:
         self.screen.show(self._frame(*_chosen(self.controls)))
 
     def still(self) -> str:
-        return _still(self._shoot(*_chosen(self.controls), compact=True))
+        return self.screen.still()
 
     def scripted(self) -> str:
         """The first control becomes the stepper's slider, and the others keep their values."""
         (name, first), others = next(iter(self.controls.items())), _chosen(self.controls)[1:]
         frames = [
-            (f"{name} = {label}", "", self._shoot(None if value is UNSET else value, *others, compact=True))
+            (f"{name} = {label}", "", self._shoot(None if value is UNSET else value, *others))
             for label, value in first.options
         ]
         return stepper(frames, first.index)
