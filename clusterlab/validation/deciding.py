@@ -19,8 +19,6 @@ from clusterlab.validation.choose_k import choose_k
 from clusterlab.validation.preparing import Log, quantities
 from clusterlab.validation.silhouette import quick_silhouette
 
-TREE_ROWS = 300  # up to here a tree is worth reading, and Ward's method is the default
-
 
 @dataclass(frozen=True)
 class Method:
@@ -56,23 +54,25 @@ METHODS = {
 }
 
 
+def usual_method(data: pd.DataFrame | Distances) -> tuple[str, str]:
+    """A first method to try, and the reason."""
+    if isinstance(data, Distances):
+        return "average", "Used average linkage, which takes any kind of distance."
+    if len(quantities(data)) < len(data.columns):
+        return "twostep", "Used TwoStep, because the table has categories."
+    if len(data) <= 300:
+        return "ward", "Used Ward's method, because the columns are all amounts and the tree is small enough to read."
+    return "kmeans", "Used k-means, because the columns are all amounts and a tree would be too large to read."
+
+
 def choose_method(name: str, data: pd.DataFrame | Distances, log: Log) -> Method:
     """The method asked for or, for `auto`, the usual one for this kind of data."""
     name = str(name).lower().replace("-", "")
-    if one_of("method", name, ["auto", *METHODS]) != "auto":
-        log.chose("Used {method}, as asked.", method=METHODS[name].title)
-    elif isinstance(data, Distances):
-        name = "average"
-        log.chose("Used average linkage, which takes any kind of distance.")
-    elif categories := [repr(title) for title in data if title not in quantities(data)]:
-        name = "twostep"
-        log.chose("Used TwoStep, because the table has categories: {columns}.", columns=categories)
-    elif len(data) <= TREE_ROWS:
-        name = "ward"
-        log.chose("Used Ward's method, because the columns are all amounts and the tree is small enough to read.")
+    if one_of("method", name, ["auto", *METHODS]) == "auto":
+        name, reason = usual_method(data)
+        log.chose(reason)
     else:
-        name = "kmeans"
-        log.chose("Used k-means, because the columns are all amounts and there are over {n} rows.", n=TREE_ROWS)
+        log.chose("Used {method}, as asked.", method=METHODS[name].title)
     if isinstance(data, Distances) and METHODS[name].estimator not in ("Agglomerative", "Divisive"):
         raise ValueError(f"{METHODS[name].title} needs the observations. For distances, give method='average'.")
     return METHODS[name]

@@ -20,7 +20,7 @@ GAPS = {
     *("缺失", "(空)", "(跳过)"),
 }
 GAPS_AMONG_NUMBERS = GAPS | {
-    *(".", "..", "...", "…", "……", "/", "\\", "\\n", "*", ":", "none", "missing", "n.d.", "无", "空", "暂无"),
+    *(".", "..", "...", "…", "……", "/", "\\", "\\n", "*", ":", "none", "missing", "n.d.", "无", "空", "暂无", "缺考"),
     *("#div/0!", "#value!", "#ref!", "#name?", "#num!"),
 }
 
@@ -48,11 +48,13 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 TOTAL = re.compile(
-    r"(?:(?:.* )?(?:sub-?)?totals?|total (?:for|of) .*|sum|summe|gesamt|average|mean|all|overall"
-    r"|.{0,6}[合总小共]计|总和|汇总|全[国省市]|.{0,4}平均[值数]?|均值)(?: ?[(（].*[)）])?[:：]?",
+    r"(?:(?:.* )?(?:sub-?)?totals?|total (?:for|of) .*|sum|summe|gesamt|average|mean|all|overall|world"
+    r"|.{0,6}[合总小共]计|总和|汇总|世界|全球|全[国省市]|.{0,4}平均[值数]?|均值)(?: ?[(（].*[)）])?[:：]?",
     re.IGNORECASE,
 )
-REMARK = re.compile(r"(?:notes?|sources?|备?注释?\d?|说明|单位|(?:数据|资料)?来源) ?[:：]|# |```", re.IGNORECASE)
+REMARK = re.compile(
+    r"(?:notes?|sources?|备?注释?\d?|说明|单位|[制填]表人?|(?:数据|资料)?来源) ?[:：]|# |```", re.IGNORECASE
+)
 
 
 def tidy(cell: Any) -> str:

@@ -16,7 +16,9 @@ ID = re.compile(
     r"|.*[a-z]I[Dd]|.*(?:[序编学工卡账帐证]号|证号码|代码|编码|邮编|电话|手机号)|.*[\u3400-\u9fff](?i:id)"
 )
 COUNTER = re.compile(
-    r"(?:.*[ _])?n[or]\.?|[#№]|index|case|obs|row|rank|number|subject|year|年份?|年度|排名|样[品本]号?", re.I
+    r"(?:.*[ _])?n[or]\.?|[#№]|index|case|obs|row|rank|number|subject|year|年份?|年度|样[品本]号?"
+    r"|(?:排名|位次|名次)(?: \(\d+\))?",
+    re.I,
 )
 NAME = re.compile(r"(?:.*[ _])?name|.*(?:姓名|名称|名字)", re.I)
 WHEN = re.compile(r"(?<![a-z])(?:date|joined|born|birthday|created)(?![a-z])|日期", re.I)
@@ -26,7 +28,7 @@ SURVEY = re.compile(  # what Wenjuanxing and Qualtrics record about an answer
     r"|Location ?L(?:at|ong)itude|Distribution ?Channel|User ?Language"
 )
 SURVEY_SIGNS = {"来自IP", "提交答卷时间", "Duration (in seconds)"}
-SERIAL_DATES = (7_000, 60_000)  # a spreadsheet's day numbers, from 1919 to 2064
+DAY_NUMBERS = ((7_000, 60_000), (190_000, 210_000), (19_000_000, 21_000_000))  # a spreadsheet's, 202401, 20240131
 
 
 def year_of_panel(table: pd.DataFrame, parts: dict[str, str]) -> tuple[str, str] | None:
@@ -46,7 +48,7 @@ def role_of(title: str, column: pd.Series, place: int, untitled: bool, table: pd
         values = column.to_numpy(float)
         if np.isnan(values).all():
             return "empty"
-        if WHEN.search(title) and SERIAL_DATES[0] < np.nanmin(values) and np.nanmax(values) < SERIAL_DATES[1]:
+        if WHEN.search(title) and any(a < np.nanmin(values) <= np.nanmax(values) < b for a, b in DAY_NUMBERS):
             return "dates"
         counting = COUNTER.fullmatch(title) or (place == 0 and untitled)
         if (

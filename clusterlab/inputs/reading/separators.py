@@ -10,7 +10,7 @@ from itertools import islice, tee
 
 from clusterlab.inputs.reading.cells import kind_of, tidy
 
-DELIMITERS = ("\t", ";", "|", ",", "，", "；")
+DELIMITERS = ("\t", ";", "|", ",", "，", "；", "、")
 WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
 

@@ -23,6 +23,8 @@ SAMPLE = 200  # rows, from which the layout is decided
 FORMATS = "The reader takes CSV, TSV, typed text, xlsx, xls and SPSS .sav files."
 OTHER_FORMATS = re.compile(r'\s*(?:%PDF|\{\\rtf|<(?:!doctype|html|\?xml|table|meta|head)|[\[\s]*\{\s*"|\[\s*\[)', re.I)
 RULE = re.compile(r"^(?:```\w*|(?=.*[-=]{3})[ |+:=-]+)$", re.MULTILINE)  # Markdown's lines
+# Points as exercises give them: (2, 10), A(2, 10) or A: 2, 10
+POINT = re.compile(r"\s*(?!\d)(\w*) ?(?:[:：=]? ?[(（]|[:：])((?: *-?[0-9.]+ *[,，])+ *-?[0-9.]+) *[)）]?[,，;；]?\s*")
 
 
 @dataclass
@@ -83,6 +85,9 @@ def _text(file: Path, options: Options) -> Sheet:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "```" in text[:1000] or RULE.search(text, 0, 1000):
         text = RULE.sub("", text)
+    if POINT.match(text) and all(POINT.fullmatch(line) for line in text.split("\n") if line.strip()):
+        points = (POINT.sub(r"\1,\2", line).replace("，", ",") for line in text.split("\n"))
+        return Sheet(text="\n".join(points), sep=",")
     hint = re.match(r'"?sep=(.)"?(?=\n)', text)  # a first line that tells Excel the separator
     text = text[hint.end() :] if hint else text
     return Sheet(text=text, sep=find_separator(text, options.sep or (hint[1] if hint else None), options.decimal))

@@ -13,6 +13,7 @@ from clusterlab.inputs.reading.cells import TOTAL, tidy
 from clusterlab.inputs.reading.options import Options
 
 ALWAYS_TOTAL = re.compile(r"[合总小共]计|全国|subtotal|grand total", re.I)
+PART = re.compile(r"[东中西]部(?:地区)?|(?:东北|华[北东中南]|西[南北]|中南)地区|其中[:：].+")  # among provinces
 TOTAL_HINTS = ("total", "计")
 STATISTIC = re.compile(
     r"std|s\.d\.|st(?:andar)?d?\.? ?dev(?:iation|\.)?|variance|median|m(?:in|ax)imum"
@@ -42,6 +43,11 @@ def labelled_totals(cells: pd.DataFrame, options: Options) -> dict[int, str]:
                 plain = "total" in label.lower() or len(set(column)) > 0.75 * n
                 if ALWAYS_TOTAL.search(label) or (leading and (at_edge and plain or label.lower().endswith(" total"))):
                     found[cells.index[i]] = label
+        if n <= 1000 and len(set(column)) > 0.75 * n:
+            parts = {
+                row: label for row, label in zip(cells.index, map(tidy, column), strict=True) if PART.fullmatch(label)
+            }
+            found |= {row: label for row, label in parts.items() if label not in options.keep and 2 * len(parts) < n}
     return dict(sorted(found.items())) if len(found) < n else {}
 
 
@@ -79,11 +85,12 @@ def _subtotals(x: Floats) -> list[int]:
     heads, i = [], 0
     while i < len(x) <= HAND_MADE and x.shape[1] > 1:
         close = np.isclose(np.nancumsum(x[i + 1 :], axis=0), x[i], rtol=ROUNDING, atol=0).all(axis=1)
-        if not close.any():
+        end = i + 2 + int(np.flatnonzero(close)[-1]) if close.any() else i
+        if end == i or not _is_sum(x[i], x[i + 1 : end]):
             return []
         heads.append(i)
-        i += 2 + int(np.flatnonzero(close)[-1])
-    return heads if len(heads) > 1 and len(x) > 2.5 * len(heads) else []
+        i = end
+    return heads if len(heads) > 1 else []
 
 
 def _statistics_at_foot(x: Floats, labels: list[str]) -> int:
@@ -104,7 +111,7 @@ def _is_statistic(row: Floats, rows: Floats, label: str) -> bool:
     known = [data.mean(), spread := data.std(), data.std(ddof=0), data.var()]
     known += [data.min(), data.max(), data.count()] if label else []
     slack = np.fmin(0.005, spread.to_numpy() / 100)
-    return np.count_nonzero(spread) > 1 and any(np.isclose(row, each, rtol=0, atol=slack).all() for each in known)
+    return bool(np.count_nonzero(spread) > 1) and any(np.isclose(row, each, rtol=0, atol=slack).all() for each in known)
 
 
 def is_total_column(title: str, table: pd.DataFrame) -> bool:
