@@ -244,6 +244,13 @@ def test_a_long_working_keeps_its_ends_and_says_so(tmp_path):
     assert all(text in cl.to_markdown(model, max_steps=6) for text in ("Step 3:", "Step 27:", "23 of the 29"))
 
 
+def test_a_page_never_replaces_a_notebook(model, tmp_path):
+    (path := tmp_path / "mine.ipynb").write_text("my work")
+    with pytest.raises(ValueError, match="not a web page"):
+        cl.to_html(model, path)
+    assert path.read_text() == "my work"
+
+
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
     (path := tmp_path / "old.txt").write_text("old")
     with pytest.raises(RuntimeError), replacing(path) as draft:

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Finding the folders that ship with the package, and writing a file so that a failure leaves the old one whole."""
 
 from __future__ import annotations
 
@@ -7,6 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+
+def shipped(folder: str) -> Path:
+    """`data`, `docs` or `notebooks`: inside the package once it is installed, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
 @contextmanager

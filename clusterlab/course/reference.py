@@ -30,7 +30,7 @@ SECTIONS = {
 
 def reference() -> str:
     """The whole page."""
-    public, parts = {name: getattr(clusterlab, name) for name in clusterlab.__all__}, [INTRODUCTION]
+    public, parts = {name: getattr(clusterlab, name) for name in vars(clusterlab)["__all__"]}, [INTRODUCTION]
     for title, homes in SECTIONS.items():
         prefixes = tuple(f"clusterlab.{home}" for home in homes.split())
         parts.append(f"## {title}\n")

@@ -17,6 +17,7 @@ from jinja2 import Environment, PackageLoader, select_autoescape
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
+from clusterlab.core.files import shipped
 from clusterlab.course.notebooks import title_of
 from clusterlab.inputs.datasets.bundled import data_path
 
@@ -51,7 +52,7 @@ def write_site(lessons: Mapping[str, Any], out: Path) -> None:
     with TemporaryDirectory() as scratch:
         source, warnings = Path(scratch, "source"), io.StringIO()
         shutil.copytree(resource("clusterlab.course", "templates/static"), source / "_static")
-        shutil.copytree(resource("clusterlab.docs"), source / "manual", ignore=shutil.ignore_patterns("__*"))
+        shutil.copytree(shipped("docs"), source / "manual", ignore=shutil.ignore_patterns("__*"))
         mathjax = resource("sphinx-mathjax-offline", "static/mathjax/tex-svg-full.js")
         for asset in (mathjax, data_path("fonts/hanzi.otf"), data_path("fonts/OFL.txt")):
             shutil.copyfile(asset, source / "_static" / asset.name)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
 from pathlib import Path
+
+from clusterlab.core.files import shipped
 
 
 def lesson_paths() -> list[Path]:
     """The notebooks, in order."""
-    return sorted(Path(str(files("clusterlab.notebooks"))).glob("[0-9][0-9]_*.ipynb"))
+    return sorted(shipped("notebooks").glob("[0-9][0-9]_*.ipynb"))

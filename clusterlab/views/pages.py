@@ -7,6 +7,7 @@ import io
 import os
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -76,6 +77,8 @@ def to_html(model: Any, path: str | os.PathLike[str], *, max_steps: int = MAX_ST
 
     A model with more than `max_steps` steps shows its first and its last.
     """
+    if Path(path).exists() and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{path} is there already, and is not a web page. Give a name that ends in .html.")
     steps = model_stepper(model, max_steps=whole_number("max_steps", max_steps))
     summary = model.summary().working()
     write_text(path, page(plain(summary.title), as_html(summary) + "<hr>" + steps))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
 from pathlib import Path
 
 from clusterlab.core.checks import one_of
+from clusterlab.core.files import shipped
 
 
 def data_path(name: str) -> Path:
     """Where a bundled file is, in a checkout or an installed wheel."""
-    return Path(str(files("clusterlab.data"))) / name
+    return shipped("data") / name
 
 
 def is_chinese(language: str) -> bool:
