@@ -71,17 +71,34 @@ def groups_table() -> Iterator[str]:
         yield f"| {k} groups, {p} + {q} variables | {order} | {sum(right)} of {len(right)} | {min(scores):.3f} |"
 
 
+def awkward(shape: str, rows: int, p: int, seed: int) -> pd.DataFrame:
+    """Three groups in p continuous variables, with something that may pass for noise."""
+    table, labels = planted(rows, 3, p, 0, seed)
+    rng = np.random.default_rng(seed)
+    if shape == "one group of 5%":
+        return table[(labels > 0) | (rng.random(rows) < 0.05 / 0.95 * np.mean(labels > 0) / np.mean(labels == 0))]
+    if shape == "mixed, 10% odd categories":
+        odd = np.where(rng.random((3, rows)) < 0.1, rng.integers(5, size=(3, rows)), labels)
+        return table.assign(**{f"c{c}": pd.Categorical(codes) for c, codes in enumerate(odd)})
+    if shape == "lognormal, no groups":
+        return pd.DataFrame(rng.lognormal(size=(rows, p))).add_prefix("x")
+    return table
+
+
 def noise_table() -> Iterator[str]:
-    yield "| Distance | Rows | Tables | Outliers found (worst) | Clean rows lost (worst) |\n|---|--:|--:|--:|--:|"
-    for metric, rows in product(("log-likelihood", "euclidean"), (100, 1_000, 20_000)):
-        found, lost = [], []
-        for seed, (p, share, far, copies) in enumerate(product((2, 8), (0.01, 0.05), (3, 100), (1, 5))):
-            table, outlier = with_outliers(planted(rows, 3, p, 0, seed)[0], share, far, seed)
+    yield "| Clean rows | Distance | Tables | Outliers found (worst) | Clean rows lost (worst) |\n|---|---|--:|--:|--:|"
+    shapes = ("normal groups", "one group of 5%", "mixed, 10% odd categories", "lognormal, no groups")
+    for shape, metric in product(shapes, ("log-likelihood", "euclidean")):
+        if shape.startswith("mixed") and metric == "euclidean":
+            continue
+        found, lost, designs = [], [], product((100, 1_000, 20_000), (2, 8), (0.01, 0.05), (3, 100), (1, 5))
+        for seed, (rows, p, share, far, copies) in enumerate(designs):
+            table, outlier = with_outliers(awkward(shape, rows, p, seed), share, far, seed)
             noise = cl.TwoStep(metric=metric, noise=0.25).fit_predict(table.loc[table.index.repeat(copies)]) == -1
             found.append(noise[outlier.repeat(copies)].mean())
             lost.append(noise[~outlier.repeat(copies)].mean())
         cells = f"{np.mean(found):.1%} ({min(found):.1%}) | {np.mean(lost):.2%} ({max(lost):.2%})"
-        yield f"| {metric} | {rows:,} | {len(found)} | {cells} |"
+        yield f"| {shape} | {metric} | {len(found)} | {cells} |"
 
 
 if __name__ == "__main__":

@@ -137,7 +137,7 @@ class ChoiceStep(Step):
         if len(table) == 1:
             return say("There is only one candidate.")
         if ceiling == 1:
-            template = "A second cluster raises {name} by {change:.1f}, so the data shows no clusters."
+            template = "A second cluster raises {name} by {change:.1f}, so the rule finds no clusters."
             return say(template, name=name, change=table["change"][2])
         if ceiling == len(table):
             template = "<b>Stage one.</b> No fall in {name} is under {small:g} of the first, so k is at most {ceiling}."

@@ -22,6 +22,7 @@ def exercise_1() -> Key:
         (xi(4, [0.5, 0.5], [3, 1]), "You left out the ½ before the logarithm."),
         (xi(4, [0.5], [3, 1]) / 4, "That is for one row: multiply by n."),
         (xi(4, [-0.5], [3, 1]), "You took ln s², and it is ln(1 + s²)."),
+        (xi(4, [0.5], [4]) + xi(4, [0], [3, 1]) / np.log(2), "That entropy is in bits: use natural logarithms."),
         (-xi(4, [0.5], [3, 1]), "Mind the sign: ξ is never positive."),
     ]
     return Numbers(float(xi(4, [0.5], [3, 1])), slips=slips)
@@ -31,6 +32,7 @@ def exercise_2() -> Key:
     entry, row = np.array([3.0, 0, 20, 8]), np.array([1.0, 0, 28, 0])
     n, mean, squares = np.delete(merged(entry, row, Z_SCORES), XI)
     slips = [
+        ([n, (20 + 28) / 2, squares], "The old mean stands for three rows, so it has three times the weight."),
         ([n, mean, 8 + (28 - 20) ** 2], "The mean moves towards the new row, so the sum grows by less than 8²."),
         ([n, mean, 8 + (28 - mean) ** 2], "The three old rows are also farther from the new mean than from the old."),
     ]
@@ -44,6 +46,7 @@ def exercise_3() -> Key:
 
     slips = [
         (between([[-1], [1]], [[1], [1]]), "The two rows differ in their category too."),
+        (between([[0], [0]], np.eye(2)), "That is the category alone: the two rows differ in their number too."),
         (between([[-1], [1]], np.eye(2), w=2), "A cluster's own variance has the divisor n, not n − 1."),
     ]
     remark = "A gap of two standard deviations costs only half as much as the one differing category."
@@ -56,6 +59,7 @@ def exercise_4() -> Key:
         (information_criterion(-410, 3, m + 2, 200), "A variable of L categories has L − 1 free shares."),
         (information_criterion(-410, 3, m - 2, 200), "A continuous variable has two parameters, mean and variance."),
         (information_criterion(-410, 1, m, 200), "Each of the three clusters has its own m parameters."),
+        (820 + 3 * m * np.log10(200), "You took the logarithm to base 10, and it is the natural one."),
         (information_criterion(-410, 3, m, 200, "aic"), "That is AIC. BIC charges ln n for each parameter."),
     ]
     return Numbers(float(information_criterion(-410, 3, m, 200)), tolerance=0.1, slips=slips)

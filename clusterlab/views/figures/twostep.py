@@ -115,7 +115,7 @@ def cluster_comparison(model: TwoStep, *, top: int = 6, ax: Axes | None = None) 
     """Compare the clusters on the `top` variables by importance.
 
     A continuous variable shows each cluster's mean, with one standard deviation on either side, in overall standard
-    deviations. A categorical one names each cluster's commonest category.
+    deviations. A categorical one names each cluster's commonest category, on a bar as long as its share.
     """
     names, k = _ranked(_checked(model).importance_tests(), top).index, model.n_clusters_
     centroids, frequencies = model.centroids_, model.frequencies_
@@ -130,8 +130,10 @@ def cluster_comparison(model: TwoStep, *, top: int = 6, ax: Axes | None = None) 
                     ax.plot([z - reach, z, z + reach], [y] * 3, color=colour(j), marker=marker(j), markevery=[1])
                 else:
                     counts = frequencies.loc[name].iloc[:, j]
-                    text = f"{cluster_name(j)}: {short(counts.idxmax(), 30)} ({counts.max() / counts.sum():.0%})"
-                    ax.text(0.02, y, text, color=colour(j), va="center", size=11, transform=ax.get_yaxis_transform())
+                    share, across = counts.max() / counts.sum(), ax.get_yaxis_transform()
+                    text = f"{cluster_name(j)}: {short(counts.idxmax(), 30)} ({share:.0%})"
+                    ax.axhspan(y - 0.4 / k, y + 0.4 / k, 0, share, color=colour(j), alpha=0.3, linewidth=0)
+                    ax.text(0.02, y, text, color=INK, va="center", size=11, transform=across)
             if name in centroids:
                 ax.plot([0, 0], [i - 0.5, i + 0.5], color=GREY, linewidth=1, zorder=1)
         for j in range(k):
@@ -139,6 +141,6 @@ def cluster_comparison(model: TwoStep, *, top: int = 6, ax: Axes | None = None) 
         ax.set_yticks(range(len(names)), map(short, names))
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="mean ± 1 SD, in SDs from the overall mean")
         if not any(name in centroids for name in names):
-            ax.set(xticks=[], xlabel="commonest category")
+            ax.set(xticks=[], xlabel="commonest category, and its share of the cluster")
         _legend(ax)
     return ax
