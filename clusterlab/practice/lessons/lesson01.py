@@ -66,9 +66,9 @@ def exercise_6() -> Key:
     slips = [
         ("a", "The deviations and the standard deviation grow by the same factor, which cancels."),
         ("b", "Every row moves by the same amount, so no difference changes."),
-        ("d", "The covariance matrix changes with the unit, and its inverse undoes the change."),
+        ("c", "The covariance matrix changes with the unit, and its inverse undoes the change."),
     ]
-    return Choice("c", "abcd", slips=slips)
+    return Choice("d", "abcd", slips=slips)
 
 
 def exercise_7() -> Key:

@@ -82,8 +82,8 @@ def exercise_6() -> Key:
 
 def exercise_7() -> Key:
     slips = [
-        ("a", "A sum of distances, or a mean, would change its order. But which pair is smallest does not."),
         ("b", "The heights are entries of the matrix, and every entry has been squared."),
+        ("c", "A sum of distances, or a mean, would change its order. But which pair is smallest does not."),
         ("d", "Single linkage only ever asks which of two distances is smaller."),
     ]
-    return Choice("c", "abcd", slips=slips)
+    return Choice("a", "abcd", slips=slips)

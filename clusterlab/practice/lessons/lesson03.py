@@ -66,11 +66,11 @@ def exercise_5() -> Key:
 
 def exercise_6() -> Key:
     slips = [
-        ("a", "That is an inversion, which centroid linkage can make."),
+        ("b", "That is an inversion, which centroid linkage can make."),
         ("c", "Ward’s height grows with the sizes of the clusters, as well as with their distance."),
         ("d", "With tied distances, the order of the rows can matter."),
     ]
-    return Choice("b", "abcd", slips=slips)
+    return Choice("a", "abcd", slips=slips)
 
 
 def exercise_7() -> Key:
