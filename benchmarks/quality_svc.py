@@ -31,7 +31,7 @@ def ratings(random_state: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def triangle(side: float) -> Callable[..., Any]:
-    return partial(make_blobs, 300, centers=side * np.array([[0, 0], [1, 0], [0.5, 0.87]]))
+    return partial(make_blobs, n_samples=300, centers=side * np.array([[0, 0], [1, 0], [0.5, 0.87]]))
 
 
 def fifteen() -> Callable[..., Any]:
@@ -51,6 +51,7 @@ STUDY = {  # a sampler, and how many samples
     "rings, 100 points, noise 0.03": (partial(make_circles, 100, noise=0.03, factor=0.5), 20),
     "rings, 100 points, noise 0.08": (partial(make_circles, 100, noise=0.08, factor=0.3), 20),
     "fifteen blobs, the closest 6 sd apart": (fifteen(), 10),
+    "three blobs, 21 points, 8 sd apart": (partial(triangle(8), n_samples=21), 20),
     "three blobs, 6 sd apart": (triangle(6), 20),
     "three blobs, 5 sd apart": (triangle(5), 20),
     "moons, 100 points, noise 0.05": (partial(make_moons, 100, noise=0.05), 20),

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
+from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.svm import OneClassSVM
 
@@ -61,6 +62,8 @@ def against_solver(shape: str, X: np.ndarray, q: float, target: float | None = N
 def cases() -> Iterator[Case]:
     yield against_all_pairs("1,000 moon points", moons(1_000), 20, target=100)
     yield against_all_pairs("1,000 moon points", moons(1_000), 60, target=100)
+    for q in (20, 60):
+        yield against_all_pairs("1,000 noisy moon points", make_moons(1_000, noise=0.1, random_state=1)[0], q, 100)
     yield against_all_pairs("200 moon points", moons(200), 12)
     yield against_all_pairs("500 × 50", blobs(500, 50), 0.01)
     large = moons(10_000)

@@ -212,6 +212,12 @@ def test_the_chosen_q_parts_close_groups_beside_distant_ones(reference):
     assert adjusted_rand_score(table.pop("label"), SVC().fit_predict(table)) >= 0.9
 
 
+@pytest.mark.parametrize("shape", [(20, 2), (60, 1)])
+def test_the_chosen_q_seldom_takes_a_chance_gap_for_a_boundary(shape):
+    clouds = np.random.default_rng(7_000).normal(size=(10, *shape))
+    assert sum(SVC().fit(X).n_clusters_ == 1 for X in clouds) >= 7
+
+
 def test_the_chosen_q_parts_most_noisy_moons():
     samples = [make_moons(200, noise=0.1, random_state=seed) for seed in range(7_000, 7_010)]
     assert sum(adjusted_rand_score(truth, SVC().fit_predict(X)) >= 0.9 for X, truth in samples) >= 7

@@ -25,6 +25,7 @@ CLEAN = 0.005  # the leak that is believed, for each step of √2 in q that the 
 DOUBTFUL = 0.02  # the same, if nothing better is found
 THIN, ROUND = 0.05, 0.15  # the leak of a thin cluster when it is cut in half, and the least of a round one
 LEAST = 15  # points that it takes to tell a round cluster from a thin one
+FEW, LASTING = 40, 5  # chance leaves clean gaps in a line or in few rows, so their clusters must last for some steps
 CLOSEST = 4  # neighbours that stay on their own curve, however sparse it is
 
 
@@ -124,13 +125,14 @@ class Trial:
 
 
 class Search:
-    """The trials made so far, on at most `SAMPLE` rows. Step s is q = crumbling_q / √2ˢ, and need not be whole."""
+    """The trials made so far, on at most `SAMPLE` rows. Step s is q = top / √2ˢ, and need not be whole."""
 
     def __init__(self, x: Floats, settings: Settings) -> None:
         self.x = x = x if len(x) <= SAMPLE else x[np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)]
         self.settings = replace(settings, smallest=speck_limit(len(x)), assign_outliers=True)
         self.neighbours = near_neighbours(x)
-        self.top = crumbling_q(x)
+        self.top = crumbling_q(x) * (4 if len(x) < FEW else 1)  # with room to see a whole plateau
+        self.least_plateau = LASTING if len(x) < FEW or np.count_nonzero(np.ptp(x, axis=0)) == 1 else 0
         self.trials: dict[float, Trial] = {}
 
     def at(self, step: float, rough: bool = True) -> Trial:
@@ -156,7 +158,7 @@ class Search:
     def doubt(self, trial: Trial) -> float:
         """The leak, over the number of whole steps that have the same clusters."""
         plateau = sum(trial.agrees_with(other) for step, other in self.trials.items() if step % 1 == 0)
-        return trial.leak / max(1, plateau) if trial.k > 1 else np.inf
+        return trial.leak / max(1, plateau) if trial.k > 1 and plateau >= self.least_plateau else np.inf
 
     def first_plateau(self) -> Trial | None:
         """Walk down to the first clusters that are believed, follow them to where they change, and go half the way."""
@@ -214,6 +216,8 @@ def choose_q(x: Floats, settings: Settings) -> float:
     if not np.ptp(x, axis=0).any():
         return 1.0
     search = Search(x, settings)
-    found = search.first_plateau() or search.narrow_range() or search.sparse_curves()
+    found = search.first_plateau()
+    if not search.least_plateau:
+        found = found or search.narrow_range() or search.sparse_curves()
     found = search.more_lumps(found.k if found else 1) or found
     return found.q if found else search.one_cluster()
