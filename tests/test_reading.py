@@ -423,6 +423,8 @@ def long_lines(sep=","):
         "South",
         '"Source: a, b",,,',
         "q,12%,2,u",
+        " q, 1, 2, u",
+        "q, NA, , ",
     ]
     + ["q,1,2", "q,1,2,u,v", "q,12.5.,2,u", "q,inf,2,u", "q,True,2,u", '"q,1,2,u', "q,1_0,2,u", "Note: see,1,2,u"],
 )

@@ -52,7 +52,7 @@ def parse_long_text(sheet: Sheet, layout: Layout, options: Options) -> tuple[pd.
             keep_default_na=False,
             na_values=dict.fromkeys(floats, gaps),
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace='"' in text or f"{sep} " in text[:50_000],  # it slows the parser by half
         )
     except ValueError:
         return None
