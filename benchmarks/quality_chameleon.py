@@ -7,14 +7,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import fastcluster
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster
+from sklearn import datasets
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
 import clusterlab as cl
 
@@ -48,6 +51,26 @@ def simulated() -> Iterator[Sample]:
             yield kind, np.vstack([points, noise]), np.append(truth + 1, [0] * 100)
 
 
+def awkward() -> Iterator[Sample]:
+    """Five draws of each of some harder tables from scikit-learn, as 90% samples."""
+    grid = 6 * np.indices((8, 5)).reshape(2, -1).T
+    for seed in SEEDS:
+        blobs = partial(datasets.make_blobs, random_state=seed)
+        wine, cultivar = datasets.load_wine(return_X_y=True)
+        tables = {
+            "digits": datasets.load_digits(return_X_y=True),
+            "wine, z-scores": (scale(wine), cultivar),
+            "moons that touch": datasets.make_moons(500, noise=0.15, random_state=seed),
+            "40 groups of 25": blobs(1000, centers=grid),
+            "sizes 1000, 100, 20": blobs([1000, 100, 20], centers=[(0, 0), (7, 0), (0, 6)]),
+            "sizes 200, 5": blobs([200, 5], centers=[(0, 0), (10, 0)]),
+            "sizes 6, 5, 4": blobs([6, 5, 4], centers=[(0, 0), (8, 0), (0, 8)]),
+        }
+        for name, (X, y) in tables.items():
+            rows = np.random.default_rng(seed).permutation(len(y))[: int(0.9 * len(y))]
+            yield name, X[rows], y[rows] + 1
+
+
 def table(samples: Iterable[Sample], methods: Iterable[str] = METHODS) -> str:
     """Mean ARIs. Rows of true noise are clustered but not scored."""
     scores = [
@@ -64,6 +87,7 @@ def table(samples: Iterable[Sample], methods: Iterable[str] = METHODS) -> str:
 
 if __name__ == "__main__":
     print(table(simulated()), end="\n\n", flush=True)
+    print(table(awkward(), ["Chameleon", "1999 score", "k-means", "Ward"]), end="\n\n", flush=True)
     if reference := os.environ.get("CLUSTERLAB_REFERENCE_DATA"):
         sets = Path(reference) / "benchmark-sets"
         print(table(public(sets), list(METHODS)[:-1]), end="\n\nChameleon on four more draws of five samples:\n")

@@ -1,6 +1,7 @@
 """Classic Chameleon against literal loops, SciPy and networkx, and on shapes whose groups are known."""
 
 import tracemalloc
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -89,7 +90,9 @@ def test_the_largest_part_is_cut_until_all_are_small_and_connected():
 @pytest.mark.parametrize("score", ["2019", "1999"])
 def test_each_merge_is_the_best_pair_of_a_literal_loop(score):
     model = cl.Chameleon(3, score=score, part_size=16).fit(scattered(120, seed=1))
-    graph, part = graph_of(model), model.steps_[0].run.part
+    run = model.steps_[0].run
+    graph, part = graph_of(model), run.part
+    assert run.small in (0, 120 / 3 / 4)
     W = graph.matrix().toarray()
 
     def between(a, b):
@@ -100,7 +103,7 @@ def test_each_merge_is_the_best_pair_of_a_literal_loop(score):
         return between(a[side], a[~side])
 
     def scored(a, b):
-        seam, urgency = between(a, b), max(1, 10 / min(len(a), len(b))) ** 2
+        seam, urgency = between(a, b), max(1, run.small / min(len(a), len(b))) ** 2
         if not len(seam) or min(len(a), len(b)) == 1:
             return (np.inf if len(seam) else 0), seam.sum()
         if score == "1999":
@@ -117,9 +120,9 @@ def test_each_merge_is_the_best_pair_of_a_literal_loop(score):
         assert step.pair == max(scores, key=scores.get) and step.score == pytest.approx(scores[step.pair][0])
         if step.accepted:
             clusters[step.name] = np.union1d(*map(clusters.pop, step.pair))
-    rows = model.steps_[0].run.neighbours.rows
+    rows = run.neighbours.rows
     assert groups(model.labels_) == sorted(sorted(rows[nodes] + 1) for nodes in clusters.values())
-    G = nx.from_numpy_array(W**2)
+    G = nx.from_numpy_array(W**2 * replace(graph, w=run.neighbours.shared).matrix().toarray())
     cut = sum(nx.cut_size(G, c, weight="weight") / nx.volume(G, c, "weight") for c in map(list, clusters.values()))
     assert min(model._cuts) == pytest.approx(cut)
 
@@ -134,6 +137,18 @@ def test_a_few_outliers_neither_make_a_cluster_nor_flatten_the_weights():
     X, truth = cl.datasets.shapes("blobs", 300, noise=0.35)
     labels = cl.Chameleon(3).fit_predict(np.vstack([X, [[9, 9], [9, 9.5], [-1e7, 0]]]))
     assert adjusted_rand_score(truth, labels[:300]) > 0.9
+
+
+def test_a_small_group_that_stands_apart_is_not_hurried_into_a_large_one():
+    truth = np.repeat([0, 1, 2], [600, 100, 12])
+    for seed in range(10):
+        X = scattered(len(truth), seed=seed) + np.array([[0, 0], [7, 0], [0, 6]])[truth]
+        assert adjusted_rand_score(truth, cl.Chameleon(3).fit_predict(X)) > 0.95
+
+
+def test_rows_that_are_nearly_equal_do_not_rule_the_weights():
+    X = np.vstack([MOONS, MOONS[:20] + 1e-9, MOONS[:20] - 1e-9])
+    assert groups(cl.Chameleon(2).fit_predict(X)[:200]) == groups(MOON)
 
 
 @pytest.mark.parametrize("given", [lambda X: X, cl.distances])
@@ -155,9 +170,7 @@ def test_a_threshold_stops_at_the_first_best_score_below_it():
 @pytest.mark.parametrize("X", [scattered(12), np.arange(12), np.arange(150) ** 2, np.eye(12) + 1])
 def test_it_gives_exactly_k(X):
     for k in (1, 2, 5, 7, len(X)):
-        assert (
-            cl.Chameleon(k).fit(X).n_clusters_ == k == cl.Chameleon(k, score="1999", n_neighbors=1).fit(X).n_clusters_
-        )
+        assert cl.Chameleon(k).fit(X).n_clusters_ == k == cl.Chameleon(k, score=1999, n_neighbors=1).fit(X).n_clusters_
 
 
 def test_equal_rows_stay_together():

@@ -30,6 +30,7 @@ def test_the_sums_are_those_of_a_literal_loop():
     [
         [" View", "FAVORITE", "Add_to  cart", "buy\t"],
         ["浏 览", "收藏\u3000", "加入购物车", "购买"],
+        ["pv", "fav", "购物车", "購買"],
         [1, 2.0, "3", "４"],
         pd.Categorical(["view", "favourite", "cart", "buy"], ["refund", "buy", "cart", "favourite", "view"]),
     ],
@@ -38,7 +39,7 @@ def test_actions_in_any_spelling(actions):
     assert cl.preference_vectors(one_shopper(actions)).to_numpy().tolist() == [[1, 2, 3, 4]]
 
 
-@pytest.mark.parametrize("action", ["refund", 5, -1, 2.5, 10, ""])
+@pytest.mark.parametrize("action", ["refund", 5, -1, 2.5, 10, "- 1"])
 def test_an_unknown_action_is_named_with_its_row(action):
     with pytest.raises(ValueError, match=f"'{action}' in row 3"):
         cl.preference_vectors(one_shopper(["view", "view", action]))
@@ -49,6 +50,12 @@ def test_an_unknown_action_is_named_with_its_row(action):
 )
 def test_categories_can_come_from_a_table_of_items(categories):
     assert cl.preference_vectors(LOG.drop(columns="category"), categories=categories).equals(cl.preference_vectors(LOG))
+
+
+def test_spaces_around_a_name_make_no_new_customer_item_or_category():
+    log = {"customer": ["李", "李\u3000", " 李"], "item": ["hoe", "hoe ", "saw"], "behaviour": "buy"}
+    table = cl.preference_vectors(log, categories={"hoe": "tools", " saw": "tools "})
+    assert table.to_dict("index") == {"李": {"tools": 12}}
 
 
 def test_columns_may_have_other_names_or_be_the_index():
@@ -67,6 +74,10 @@ def test_columns_may_have_other_names_or_be_the_index():
         (one_shopper(["view", None]), {}, "Row 2 .* 'behaviour'"),
         (LOG, {"categories": SHELVES[SHELVES["item"] != "urea"]}, "'urea' is in the log but has no category"),
         (LOG, {"categories": pd.concat([SHELVES, SHELVES.assign(category="all")])}, "more than one category"),
+        ({"customer": ["Li", " "], "category": "seed", "behaviour": 1}, {}, "Row 2 .* nothing in column 'customer'"),
+        (one_shopper([["view"], ["buy"]]), {}, "one value"),
+        (LOG.drop(columns="category"), {}, "with categories="),
+        (LOG.assign(item=7), {"categories": {"7": "seed"}}, "a number in one table and text in the other"),
         (LOG, {"categories": ["seed"]}, "pass a dict"),
         (LOG.head(0), {}, "no rows"),
     ],

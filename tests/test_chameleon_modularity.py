@@ -100,6 +100,17 @@ def test_it_counts_groups_on_a_line(k):
         assert groups(cl.ModularityChameleon().fit_predict(X)) == groups(truth)
 
 
+def test_c_falls_smoothly_to_the_second_percentile_as_a_line_thickens():
+    truth, percentiles = np.arange(150) % 3, []
+    for width in (0, 1e-6, 0.01, 0.1, 0.13, 0.3, 1):
+        X = scattered(150)[:, :2] * [1, width] + np.outer(truth, [12, 0])
+        model = cl.ModularityChameleon().fit(X)
+        assert model.n_clusters_ == 3 and adjusted_rand_score(truth, model.labels_) > 0.95
+        percentiles.append(100 * np.mean(pdist(X) <= model.c_))
+    assert percentiles == sorted(percentiles, reverse=True) and 3 < percentiles[4] < 13
+    assert percentiles[::6] == pytest.approx([14, 2], abs=0.02)
+
+
 def test_duplicate_and_identical_rows():
     assert groups(cl.ModularityChameleon().fit_predict(SIX * 30)) == groups([0, 0, 0, 1, 1, 1] * 30)
     assert groups(cl.ModularityChameleon().fit_predict([0] * 50 + [1] * 5)) == groups([0] * 50 + [1] * 5)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterlab.core.observations import Floats, as_frame
+from clusterlab.core.observations import Floats, Ints, as_frame
 
 ACTIONS = {  # each score's usual English word, then its Chinese one, then other spellings
-    1: ("view", "浏览"),
-    2: ("favourite", "收藏", "favorite"),
-    3: ("cart", "加入购物车", "add to cart", "加购"),
-    4: ("buy", "购买", "purchase"),
+    1: ("view", "浏览", "瀏覽", "click", "点击", "pv"),
+    2: ("favourite", "收藏", "favorite", "fav"),
+    3: ("cart", "加入购物车", "add to cart", "加购", "购物车", "加入購物車"),
+    4: ("buy", "购买", "purchase", "購買"),
 }
 MAX_CELLS = 200_000_000
 
@@ -46,7 +46,7 @@ def preference_vectors(
     Returns
     -------
     DataFrame
-        Customers by categories, both in order of first appearance.
+        Customers by categories, both in order of first appearance. Spaces around a name are ignored.
 
     Examples
     --------
@@ -55,35 +55,41 @@ def preference_vectors(
     {'Li': {'seed': 5, 'tools': 0}, 'Wu': {'seed': 0, 'tools': 3}}
     """
     log = as_frame(log)
-    rows, customers = pd.factorize(_column(log, customer, "customer"))
+    rows, customers = _coded(log, customer, "customer")
     if categories is None:
-        columns, kinds = pd.factorize(_column(log, category, "category"))
+        columns, kinds = _coded(log, category, "category")
     else:
-        codes, items = pd.factorize(_column(log, item, "item"))
+        codes, items = _coded(log, item, "item")
         of_item, kinds = pd.factorize(_categories_of(items, categories, item, category))
         columns = of_item[codes]
-    scores, shape = _scores(_column(log, behaviour, "behaviour")), (len(customers), len(kinds))
+    scores, shape = _scores(*_coded(log, behaviour, "behaviour"), behaviour), (len(customers), len(kinds))
     if shape[0] * shape[1] > MAX_CELLS:
         raise ValueError(
             f"{shape[0]:,} customers by {shape[1]:,} categories is more than {MAX_CELLS:,} cells. If those are items, "
             "group them with categories=."
         )
     sums = np.bincount(rows * shape[1] + columns, scores, shape[0] * shape[1]).reshape(shape).astype(np.int64)
-    return pd.DataFrame(sums, pd.Index(np.asarray(customers), name=customer), pd.Index(np.asarray(kinds)))
+    return pd.DataFrame(sums, customers.rename(customer), kinds)
 
 
-def _column(table: pd.DataFrame, name: Hashable, role: str, title: str = "log") -> pd.Series:
-    """A column that must be there once, with no gaps. `read_table` may have made it the index."""
-    if name not in table.columns and name is not None and name in table.index.names:
+def _coded(table: pd.DataFrame, name: Hashable, role: str, title: str = "log") -> tuple[Ints, pd.Index]:
+    """A column as codes and its different values. It must be there once, with no gaps, if only as the index."""
+    if name is not None and name in table.index.names and name not in table.columns:
         table = table.reset_index(name)
     if (count := list(table.columns).count(name)) != 1:
         raise ValueError(
             f"The {title} has {count or 'no'} columns named {name!r}. Its columns are "
-            f"{', '.join(map(repr, table.columns[:20]))}. Say which one holds the {role} with {role}=."
+            f"{', '.join(map(repr, table.columns[:20]))}. Say which one holds the {role} with {role}="
+            + (", or give each item's category with categories=." if (role, title) == ("category", "log") else ".")
         )
-    for i in np.flatnonzero(table[name].isna())[:1]:
+    try:
+        codes, values = pd.factorize(table[name], use_na_sentinel=False)
+    except TypeError:
+        raise ValueError(f"Column {name!r} of the {title} holds lists or the like. Give each row one value.") from None
+    tidy, values = pd.factorize(pd.Index([(x.strip() or None) if isinstance(x, str) else x for x in values.tolist()]))
+    for i in np.flatnonzero(tidy[codes] < 0)[:1]:
         raise ValueError(f"Row {i + 1} of the {title} has nothing in column {name!r}. Fill it in, or drop that row.")
-    return table[name]
+    return tidy[codes], values
 
 
 def _categories_of(items: pd.Index, categories: Any, item: Hashable, category: Hashable) -> pd.Series:
@@ -92,29 +98,28 @@ def _categories_of(items: pd.Index, categories: Any, item: Hashable, category: H
     if not isinstance(categories, pd.DataFrame):
         known = pd.Series(categories)
         categories = pd.DataFrame({item: known.index, category: known.to_numpy()})
-    keys, kinds = (
-        _column(categories, name, role, "table of categories").to_numpy()
-        for name, role in ((item, "item"), (category, "category"))
-    )
-    known = pd.DataFrame({"item": keys, "category": kinds}).drop_duplicates().set_index("item")["category"]
+    key, keys = _coded(categories, item, "item", "table of categories")
+    kind, kinds = _coded(categories, category, "category", "table of categories")
+    known = pd.DataFrame({"item": keys[key], "category": kinds[kind]}).drop_duplicates().set_index("item")["category"]
     for twice in known.index[known.index.duplicated()][:1].tolist():
         raise ValueError(f"The item {twice!r} is given more than one category. Keep one.")
     for missing in items[~items.isin(known.index)][:1].tolist():
-        raise ValueError(f"The item {missing!r} is in the log but has no category. Add it to categories.")
+        alike = str(missing) in map(str, keys)
+        remedy = "It is a number in one table and text in the other." if alike else "Add it to categories."
+        raise ValueError(f"The item {missing!r} is in the log but has no category. {remedy}")
     return known.loc[items]
 
 
 def _spelling(action: Any) -> str:
-    return re.sub(r"[\s_-]+(?=\D)|\s+|\.0+$", "", unicodedata.normalize("NFKC", str(action))).casefold()
+    return re.sub(r"[\s_-]+(?=[^\d\s])|\.0+$", "", unicodedata.normalize("NFKC", str(action))).casefold()
 
 
-def _scores(actions: pd.Series) -> Floats:
+def _scores(codes: Ints, words: pd.Index, column: Hashable) -> Floats:
     known = {_spelling(word): score for score, words in ACTIONS.items() for word in (score, *words)}
-    codes, words = pd.factorize(actions)
     scores = np.array([known.get(_spelling(word), np.nan) for word in words])
     for unknown in np.flatnonzero(np.isnan(scores))[:1]:
         raise ValueError(
-            f"The action {str(words[unknown])!r} in row {np.argmax(codes == unknown) + 1} of column {actions.name!r} "
+            f"The action {str(words[unknown])!r} in row {np.argmax(codes == unknown) + 1} of column {column!r} "
             "is not known. Use view, favourite, cart or buy (浏览, 收藏, 加入购物车, 购买), or 1 to 4."
         )
     return scores[codes]

@@ -85,8 +85,8 @@ class Chameleon(Clusterer):
         for start, stop in chunks(len(TRIES) if self.n_clusters else 1, "Cutting and merging", 1):
             for balance, power in TRIES[start:stop]:
                 if not runs or runs[-1].cut > 0:  # nothing beats clusters with no edge between them
-                    runs.append(self._run(data, neighbours, k, largest, small, balance, power))
-        run = min(runs, key=lambda run: round(run.cut, 12))
+                    runs.append(self._try(data, neighbours, k, largest, small, balance, power))
+        run = min(runs, key=lambda run: run.cut)
         if (spare := run.n_parts - len(run.merges) - k) and self.n_clusters:
             cluster = run.clusters_after(len(run.merges))[node_of]
             run = replace(run, bridges=bridges(data, cluster, run.n_parts + len(run.merges), spare))
@@ -97,7 +97,7 @@ class Chameleon(Clusterer):
 
     def _checked(self, data: Observations | Distances) -> tuple[int, int]:
         """The fewest clusters to end with, and the number of neighbours."""
-        one_of("score", self.score, SCORES)
+        one_of("score", str(self.score), SCORES)
         count, n = whole_number("n_neighbors", self.n_neighbors), len(data)
         if (self.n_clusters is None) == (self.threshold is None):
             raise ValueError("Give either n_clusters or threshold, one of the two, to say where merging stops.")
@@ -113,18 +113,22 @@ class Chameleon(Clusterer):
             raise ValueError(f"n_neighbors={count} on {n:,} rows is over {MAX_EDGES:,} links. Use fewer neighbours.")
         return 1 if self.n_clusters is None else cluster_count(self.n_clusters, n), count
 
-    def _run(
+    def _try(
         self, data: Any, neighbours: Neighbours, k: int, largest: int, small: float, balance: float, power: int
     ) -> Run:
-        """Both phases, for one way of cutting the graph."""
+        """Cut the graph in one way. Merge the parts with small clusters hurried and without, and keep the better."""
         graph = neighbours.graph
         bisections = partition(replace(graph, w=graph.w * neighbours.shared**power), largest, balance)
         part = by_first_appearance(parts_after(graph, bisections))
-        merger = Merger(graph, part, self.score, small)
-        merges, refused = merger.run(k, self.threshold or 0)
-        cut = replace(graph, w=graph.w**2).normalized_cut(merger.owner[part])  # squared, as closeness is in the score
-        settings = (largest, balance, small, self.score, self.threshold)
-        return Run(data, neighbours, *settings, bisections, part, merges, refused, cut)
+        judge = replace(graph, w=graph.w**2 * neighbours.shared)  # squared, as closeness is in the score
+        runs = []
+        for hurried in sorted({small, 0}, reverse=True):
+            merger = Merger(graph, part, str(self.score), hurried)
+            merges, refused = merger.run(k, self.threshold or 0)
+            cut = round(judge.normalized_cut(merger.owner[part]), 12)
+            settings = (largest, balance, hurried, merger.score, self.threshold)
+            runs.append(Run(data, neighbours, *settings, bisections, part, merges, refused, cut))
+        return min(runs, key=lambda run: run.cut)
 
     def _steps(self) -> Steps[Any]:
         return steps_of(self._best)

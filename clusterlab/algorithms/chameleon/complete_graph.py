@@ -25,18 +25,27 @@ def distances_from(data: Observations | Distances, rows: Any) -> Floats:
     return np.where(i == j, 0, data.condensed[position(len(data), np.minimum(i, j), np.maximum(i, j))])
 
 
-def default_percentile(data: Observations | Distances) -> int:
-    """Which percentile of the distances is C. Rows are on a line if none is a detour between the two ends."""
-    from_one_end = distances_from(data, [distances_from(data, [0]).argmax()])
-    from_the_other = distances_from(data, [from_one_end.argmax()])
-    on_a_line = np.ptp(from_one_end + from_the_other) <= TIE * from_one_end.max()
-    return PERCENTILE_ON_A_LINE if on_a_line else PERCENTILE
+def thickness(data: Observations | Distances) -> float:
+    """The root mean square distance of the rows from the line through the two that are farthest apart, or nearly."""
+    a = distances_from(data, [distances_from(data, [0]).argmax()])[0]
+    b, length = distances_from(data, [a.argmax()])[0], a.max()
+    along = (a**2 - b**2 + length**2) / (2 * length)
+    return float(np.sqrt(np.abs(a**2 - along**2).mean()))
 
 
-def default_scale(H: Floats, percentile: float = PERCENTILE) -> float:
-    """C: a percentile of the distances that are not zero, or 1 if all rows are the same."""
+def default_scale(data: Observations | Distances, H: Floats) -> tuple[float, float | None]:
+    """C, and which percentile it is of the distances that are not zero.
+
+    It is the 2nd, unless the rows lie along a line and are thinner than that distance: then it rises to the 14th.
+    """
     apart = H[TIE * H.max() < H]
-    return float(np.percentile(apart, percentile, overwrite_input=True)) if len(apart) else 1.0
+    if not len(apart):
+        return 1.0, None
+    c = float(np.percentile(apart, PERCENTILE, overwrite_input=True))
+    percentile = round(float(np.interp(thickness(data), [c / 2, c], [PERCENTILE_ON_A_LINE, PERCENTILE])), 1)
+    if percentile > PERCENTILE:
+        c = float(np.percentile(apart, percentile, overwrite_input=True))
+    return c, percentile
 
 
 def edge_weights(H: Any, c: float) -> Any:
@@ -65,7 +74,7 @@ def structural_equivalence(W: Floats) -> Floats:
 def merge_shares(W: Floats, pairs: Ints) -> Floats:
     """For each merge of clusters r and h, the three shares of all weight: e_rh, a_r and a_h.
 
-    A cluster lives in the row of its first member, which comes to hold the whole cluster's weights. W is used up.
+    The row of a cluster's first member comes to hold all its weights. W is used up.
     """
     degree, cluster_of = W.sum(axis=1), np.arange(len(W))
     two_m, shares = degree.sum(), []

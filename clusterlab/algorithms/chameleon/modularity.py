@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from clusterlab.algorithms.chameleon.complete_graph import (
-    default_percentile,
     default_scale,
     edge_weights,
     merge_shares,
@@ -22,7 +21,7 @@ from clusterlab.algorithms.hierarchical.matrix import merges_in_matrix
 from clusterlab.core.checks import cluster_count, one_of, real_number, within_limit
 from clusterlab.core.distances import Distances
 from clusterlab.core.estimator import Clusterer
-from clusterlab.core.observations import Floats, observations
+from clusterlab.core.observations import Floats, Observations, observations
 from clusterlab.core.steps import Steps
 from clusterlab.core.tree import MergeTree
 from clusterlab.core.working import Block, Sentence, say
@@ -37,7 +36,7 @@ class ModularityChameleon(Clusterer):
     ----------
     c
         C in the weight w = C/(C + H) of two rows at distance H. By default, the 2nd percentile of the distances
-        that are not zero; the 14th if the rows lie on one line.
+        that are not zero; it rises smoothly to the 14th as the rows close in on one line.
     stop
         `first_drop` returns the partition before the first merge that lowers Q; `maximum`, that of the highest Q.
     n_clusters
@@ -84,8 +83,7 @@ class ModularityChameleon(Clusterer):
             raise ValueError("Modularity needs an edge, and so two rows or more (n_samples=1). Add rows.")
         k = None if self.n_clusters is None else cluster_count(self.n_clusters, n)
 
-        percentile = default_percentile(data) if self.c is None else None
-        c, W = self._graph(data.condensed if isinstance(data, Distances) else pdist(data.values), percentile)
+        c, percentile, W = self._graph(data)
         merges = merges_in_matrix(structural_equivalence(W), n, AVERAGE, 0.0)
         degree, pairs = W.sum(axis=1), np.sort(merges[:, :2].astype(np.int64))
         shares = merge_shares(W, pairs)
@@ -99,15 +97,16 @@ class ModularityChameleon(Clusterer):
         self._keep(data, self.tree_.cut(n - kept))
         return self
 
-    def _graph(self, H: Floats, percentile: int | None) -> tuple[float, Floats]:
-        """C, and the matrix of weights."""
-        c, largest = default_scale(H, percentile) if percentile else real_number("c", self.c, above=0), H.max()
-        if largest and not 1e-50 < c / largest < 1e5:
+    def _graph(self, data: Observations | Distances) -> tuple[float, float | None, Floats]:
+        """C, the percentile that gave it, and the matrix of weights."""
+        H = data.condensed if isinstance(data, Distances) else pdist(data.values)
+        c, percentile = default_scale(data, H) if self.c is None else (real_number("c", self.c, above=0), None)
+        if (largest := H.max()) and not 1e-50 < c / largest < 1e5:
             raise ValueError(
                 f"c={c:g} is so far from the distances, the largest of which is {largest:g}, that the weights cannot "
                 "be told apart. Leave c out, or give a typical distance between close neighbours."
             )
-        return c, squareform(edge_weights(H, c))
+        return c, percentile, squareform(edge_weights(H, c))
 
     def _steps(self) -> Steps[Any]:
         record = self._record

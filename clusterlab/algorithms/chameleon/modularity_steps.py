@@ -32,7 +32,7 @@ class Record:
 
     data: Observations | Distances
     c: float
-    percentile: int | None  # of the distances, which gave C
+    percentile: float | None  # of the distances, which gave C
     resolution: float
     degree: Floats
     tree: MergeTree
@@ -87,7 +87,7 @@ class WeightStep(Step):
         record, shown = self.record, range(min(SHOWN, len(self.record.data)))
         W, (i, j) = record.frame(record.weights(shown)), record.data.names[:2]
         table = pd.concat([W, pd.Series(record.degree[shown], W.index, name="sum μ")], axis=1)
-        scale = "C = {c:.3g}, the distance that {p}% of pairs fall within." if record.percentile else "C = {c:.3g}."
+        scale = "C = {c:.3g}, the distance that {p:g}% of pairs fall within." if record.percentile else "C = {c:.3g}."
         template = "w({i}, {j}) = C / (C + H) = {c:.3g} / ({c:.3g} + {H:.3g}) = {w:.3f}"
         blocks: tuple[Block, ...] = (
             say(scale, c=record.c, p=record.percentile),
