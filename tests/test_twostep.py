@@ -19,7 +19,6 @@ from clusterlab.algorithms.twostep.choosing import choose, parameter_count
 from clusterlab.algorithms.twostep.profile import log_p_chi2, log_p_f
 from clusterlab.algorithms.twostep.summaries import Ruler, pooled, rescored
 from clusterlab.algorithms.twostep.tree import BRANCHES, ROOT, below
-from clusterlab.core import loops
 
 SPSS = json.loads((Path(__file__).parent / "published/spss_twostep.json").read_text(encoding="utf-8"))
 METRICS = ["log-likelihood", "euclidean"]
@@ -185,7 +184,7 @@ def test_the_tree_is_balanced_and_every_node_sums_its_children(noise):
 def test_interpreted_and_compiled_loops_agree(metric, monkeypatch):
     table = scattered(500).round({"age": 0, "pay": -2})  # with ties and duplicates
     table, models = table if metric == "log-likelihood" else table[["age", "pay"]], []
-    for work in (0, loops.WORTH_COMPILING + 1):
+    for work in (0, np.inf):
         monkeypatch.setattr(memory, "_work", lambda *_, work=work: work)
         models.append(cl.TwoStep(metric=metric, noise=0.25).fit(table))
     slow, fast = (model._replay for model in models)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import sys
 import textwrap
 import time
 from collections.abc import Callable, Iterator
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
+from pathlib import Path
 from typing import Any, TypeVar
 
 from clusterlab.core.steps import Note
@@ -16,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Work is counted in lines that the interpreter would run, at roughly a microsecond each.
 WORTH_COMPILING = 200_000
+WORTH_LOADING = 400_000  # over many calls, if the loop was compiled on an earlier day
 WORTH_CALLING = 2_000  # once the compiled version is loaded, using it costs nothing
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _replaced: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
@@ -61,14 +64,27 @@ class core_loop:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.interpreted = function
         self._compiled: Callable[..., Any] | None = None
+        self._spent = 0.0
         update_wrapper(self, function)
 
     def __call__(self, *args: Any) -> Any:
         return self.interpreted(*args)
 
-    def sized(self, work: float) -> Callable[..., Any]:
-        """The loop as it should run for this much work in all."""
-        return self.compiled if work > (WORTH_CALLING if self._compiled else WORTH_COMPILING) else self.interpreted
+    def sized(self, work: float, patience: int = 1) -> Callable[..., Any]:
+        """The loop as it should run for this much work in all. One that is slow to compile needs more `patience`."""
+        if work <= WORTH_CALLING:
+            return self.interpreted
+        self._spent += work
+        adds_up = self._spent > WORTH_LOADING and self._is_on_disk
+        pays = self._compiled or adds_up or work > patience * WORTH_COMPILING
+        return self.compiled if pays else self.interpreted
+
+    @cached_property
+    def _is_on_disk(self) -> bool:
+        """Whether Numba has cached this loop since its file last changed. Asking Numba would mean importing it."""
+        file, (major, minor) = Path(inspect.getfile(self.interpreted)), sys.version_info[:2]
+        indexes = file.parent.glob(f"__pycache__/{file.stem}.{self.interpreted.__name__}-*.py{major}{minor}.nbi")
+        return any(index.stat().st_mtime > file.stat().st_mtime for index in indexes)
 
     @property
     def compiled(self) -> Callable[..., Any]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from clusterlab.algorithms.twostep.noise import MOST_ASIDE, suspects
 from clusterlab.algorithms.twostep.summaries import N, Ruler
-from clusterlab.algorithms.twostep.tree import ENTRIES, LEFT_OUT, SPARE, Tree, insert, sibling_gaps
+from clusterlab.algorithms.twostep.tree import ENTRIES, LEFT_OUT, PATIENCE, SPARE, Tree, insert, sibling_gaps
 from clusterlab.core.observations import Floats, Ints
 
 MARGIN = 1 + 1e-6  # so that rounding cannot put the median pair itself over the threshold
@@ -79,7 +79,7 @@ class Growth:
     def insert(self, cf: Floats, threshold: float, limit: int, grow: bool = True) -> Ints:
         """Pass CFs down the tree until it is over the limit. Returns what became of each one that was read."""
         fates = np.empty(len(cf), np.int64)
-        return fates[: insert.sized(self.work)(self.tree, cf, self.ruler, threshold, limit, grow, fates)]
+        return fates[: insert.sized(self.work, PATIENCE)(self.tree, cf, self.ruler, threshold, limit, grow, fates)]
 
     def advance(self, rows: Callable[[int, int], Floats], stop: int) -> list[Ints]:
         """Read on as far as row `stop`. `rows(start, stop)` gives their CFs. Returns their fates, in pieces."""
@@ -97,7 +97,7 @@ class Growth:
         """The median distance from an entry to its nearest sibling, and the same for each row of the smaller one."""
         n = self.tree.entries[:, N]
         gap, sibling = np.full(len(n), np.inf), np.arange(len(n))
-        sibling_gaps.sized(self.work)(self.tree, self.ruler, gap, sibling)
+        sibling_gaps.sized(self.work, PATIENCE)(self.tree, self.ruler, gap, sibling)
         if not (apart := (gap > 0) & (gap < np.inf)).any():
             return 0.0, 0.0
         per_row = gap if self.ruler.euclidean else gap / np.minimum(n, n[sibling])

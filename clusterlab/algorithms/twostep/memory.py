@@ -20,7 +20,6 @@ from clusterlab.core.threads import pieces
 
 IN_ORDER = 2_048  # a longer table is read in a fixed scrambled order, since a sorted one would mislead the tree
 PIECE = 4_096  # rows that are surveyed at once, few enough to stay in the processor's cache
-PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +108,7 @@ def _distinct(rows: Rows) -> int:
 
 
 def _work(rows: int, entries: int, limit: int, width: int) -> float:
-    """About how many microseconds the interpreter would take over both steps, scaled by PATIENCE."""
+    """About how many microseconds the interpreter would take over both steps."""
     held = min(rows + entries, limit)
     rebuilding = 6 * limit if rows + entries > limit else 0
-    return ((rows + entries + 2 * rebuilding) * 120 + held**2 * width / 60) / PATIENCE
+    return (rows + entries + 2 * rebuilding) * 120 + held**2 * width / 60

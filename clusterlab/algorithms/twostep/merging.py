@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterlab.algorithms.hierarchical.matrix import cells, closest_pair, row
 from clusterlab.algorithms.twostep.summaries import Ruler, absorb, distances
+from clusterlab.algorithms.twostep.tree import PATIENCE
 from clusterlab.core.distances import position
 from clusterlab.core.loops import chunks, core_loop
 from clusterlab.core.observations import Floats, Ints
@@ -42,8 +43,8 @@ def merge_all(entries: Floats, ruler: Ruler, work: float) -> MergeTree:
     """The whole tree of merges above the entries."""
     cf, n = entries.copy(), len(entries)
     D, floor, live, merges = np.empty(n * (n - 1) // 2), np.zeros(n), np.ones(n, np.int64), np.empty((n - 1, 3))
-    loop = measure.sized(work)
+    loop = measure.sized(work, PATIENCE)
     in_threads(lambda start, stop: loop(cf, ruler, start, stop, D), n - 1, "Measuring")
     for start, stop in chunks(n - 1, "Merging"):
-        merge_entries.sized(work)(cf, ruler, D, floor, live, merges[start:stop])
+        merge_entries.sized(work, PATIENCE)(cf, ruler, D, floor, live, merges[start:stop])
     return MergeTree.from_merges(merges[:, :2], merges[:, 2])

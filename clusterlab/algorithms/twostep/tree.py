@@ -10,6 +10,7 @@ from clusterlab.algorithms.twostep.summaries import Ruler, absorb, distances
 from clusterlab.core.loops import core_loop, helper, light_helper
 from clusterlab.core.observations import Floats, Ints
 
+PATIENCE = 20  # these loops are slow to compile, so the interpreter gets this many times its usual share of work
 BRANCHES = 8  # the most that a node holds
 DEEPEST = 32  # every node has two children or more, so no tree comes near this
 ROOT, ENTRIES, NEXT_NODE, SPARE = range(4)  # places in `Tree.state`
