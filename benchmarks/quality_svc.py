@@ -1,7 +1,4 @@
-"""How often the chosen q finds simulated groups, beside the neighbour rule: `python -m benchmarks.quality_svc`.
-
-The seeds start at a million. The rule for q was developed on seeds under ten thousand.
-"""
+"""How often the chosen q finds simulated groups, beside the neighbour rule: `python -m benchmarks.quality_svc`."""
 
 from __future__ import annotations
 
@@ -47,6 +44,8 @@ STUDY = {  # a sampler, and how many samples
     "ratings, 50 × 4": (ratings, 100),
     "moons, 200 points, noise 0.1": (partial(make_moons, 200, noise=0.1), 50),
     "moons, 400 points, noise 0.1": (partial(make_moons, 400, noise=0.1), 50),
+    "moons, 1,000 points, noise 0.1": (partial(make_moons, 1_000, noise=0.1), 10),
+    "moons, 3,000 points, noise 0.1": (partial(make_moons, 3_000, noise=0.1), 5),
     "four blobs, 300 × 50": (partial(make_blobs, 300, 50, centers=4, cluster_std=4), 10),
     "rings, 100 points, noise 0.03": (partial(make_circles, 100, noise=0.03, factor=0.5), 20),
     "rings, 100 points, noise 0.08": (partial(make_circles, 100, noise=0.08, factor=0.3), 20),

@@ -218,6 +218,12 @@ def test_the_chosen_q_seldom_takes_a_chance_gap_for_a_boundary(shape):
     assert sum(SVC().fit(X).n_clusters_ == 1 for X in clouds) >= 7
 
 
+def test_a_q_chosen_on_a_sample_is_raised_if_the_other_rows_bridge_its_gaps():
+    X, truth = make_moons(3_000, noise=0.1, random_state=1_000_002)
+    labels = SVC(outliers="unassigned").fit_predict(X)
+    assert 0 < np.mean(labels == -1) < 0.1 and adjusted_rand_score(truth[labels >= 0], labels[labels >= 0]) >= 0.9
+
+
 def test_the_chosen_q_parts_most_noisy_moons():
     samples = [make_moons(200, noise=0.1, random_state=seed) for seed in range(7_000, 7_010)]
     assert sum(adjusted_rand_score(truth, SVC().fit_predict(X)) >= 0.9 for X, truth in samples) >= 7

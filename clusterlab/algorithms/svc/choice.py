@@ -116,19 +116,19 @@ class Trial:
         solid = (self.halved >= ROUND) & (self.leaks <= self.halved / 2) & (np.bincount(self.labels) >= LEAST)
         return int(solid.sum() - (~solid).sum())
 
-    def agrees_with(self, other: Trial) -> bool:
-        """Whether the two have the same clusters, but for one point in twenty."""
-        if self.k != other.k:
+    def agrees_with(self, labels: Ints) -> bool:
+        """Whether some labels make the same clusters, but for one point in twenty."""
+        if self.k != labels.max() + 1:
             return False
-        shared = np.bincount(self.labels * self.k + other.labels, minlength=self.k**2).reshape(self.k, self.k)
-        return bool(min(shared.max(axis=0).sum(), shared.max(axis=1).sum()) >= 0.95 * len(self.labels))
+        shared = np.bincount(self.labels * self.k + labels, minlength=self.k**2).reshape(self.k, self.k)
+        return bool(min(shared.max(axis=0).sum(), shared.max(axis=1).sum()) >= 0.95 * len(labels))
 
 
 class Search:
-    """The trials made so far, on at most `SAMPLE` rows. Step s is q = top / √2ˢ, and need not be whole."""
+    """The trials made so far. Step s is q = top / √2ˢ, and need not be whole."""
 
     def __init__(self, x: Floats, settings: Settings) -> None:
-        self.x = x = x if len(x) <= SAMPLE else x[np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)]
+        self.x = x
         self.settings = replace(settings, smallest=speck_limit(len(x)), assign_outliers=True)
         self.neighbours = near_neighbours(x)
         self.top = crumbling_q(x) * (4 if len(x) < FEW else 1)  # with room to see a whole plateau
@@ -157,7 +157,7 @@ class Search:
 
     def doubt(self, trial: Trial) -> float:
         """The leak, over the number of whole steps that have the same clusters."""
-        plateau = sum(trial.agrees_with(other) for step, other in self.trials.items() if step % 1 == 0)
+        plateau = sum(trial.agrees_with(other.labels) for step, other in self.trials.items() if step % 1 == 0)
         return trial.leak / max(1, plateau) if trial.k > 1 and plateau >= self.least_plateau else np.inf
 
     def first_plateau(self) -> Trial | None:
@@ -165,9 +165,10 @@ class Search:
         for start in counting(STEPS, "Choosing q"):
             if self.doubt(first := self.at(start)) <= CLEAN:
                 end = start
-                while end < start + 6 and first.agrees_with(self.at(end + 1)):
+                while end < start + 6 and first.agrees_with(self.at(end + 1).labels):
                     end += 1
-                if first.agrees_with(middle := self.at((start + end + 1) // 2, rough=False)):
+                middle = self.at((start + end + 1) // 2, rough=False)
+                if first.agrees_with(middle.labels):
                     return middle
         return None
 
@@ -211,13 +212,22 @@ class Search:
         return 0.5 / float((np.ptp(self.x, axis=0) ** 2).sum())  # so wide that f is concave across all the points
 
 
-def choose_q(x: Floats, settings: Settings) -> float:
-    """The q to use when none is given. Where no clusters can be believed, it is one that gives a single cluster."""
+def at_chosen_q(x: Floats, settings: Settings) -> Solution:
+    """The solution when no q is given. Where no clusters can be believed, it has a single cluster."""
     if not np.ptp(x, axis=0).any():
-        return 1.0
-    search = Search(x, settings)
+        return Solution.of(x, 1.0, settings)
+    sample = np.arange(len(x)) if len(x) <= SAMPLE else np.random.default_rng(0).choice(len(x), SAMPLE, replace=False)
+    search = Search(x[sample], settings)
     found = search.first_plateau()
     if not search.least_plateau:
         found = found or search.narrow_range() or search.sparse_curves()
     found = search.more_lumps(found.k if found else 1) or found
-    return found.q if found else search.one_cluster()
+    solution = Solution.of(x, found.q if found else search.one_cluster(), settings)
+    if found and len(x) > SAMPLE and solution.labels.max() + 1 < found.k:  # the other rows bridge the sample's gaps
+        for step in counting(6, "Choosing q"):
+            narrower = Solution.of(x, found.q * 2 ** ((step + 1) / 2), replace(settings, assign_outliers=True))
+            if found.agrees_with(narrower.labels[sample]):
+                return replace(narrower, settings=settings)
+            if narrower.labels.max() + 1 > found.k:
+                break
+    return solution

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clusterlab.algorithms.svc.choice import choose_q, counting, crumbling_q, path_table, speck_limit
+from clusterlab.algorithms.svc.choice import at_chosen_q, counting, crumbling_q, path_table, speck_limit
 from clusterlab.algorithms.svc.graph_steps import SegmentStep
 from clusterlab.algorithms.svc.solution import BOUNDED, INSIDE, SUPPORT, Settings, Solution
 from clusterlab.algorithms.svc.steps import all_steps
@@ -80,9 +80,10 @@ class SupportVectorClustering(Clusterer):
             "SupportVectorClustering", len(data), MAX_ROWS, "Fit a sample and predict the rest, or use TwoStep."
         )
         settings = self._checked_settings(len(data))
-        q = choose_q(data.values, settings) if self.q is None else _checked_q(self.q, data.values)
-        self.solution_ = solution = Solution.of(data.values, q, settings)
-        self.q_, self.beta_, self.roles_, self.radius_ = q, solution.beta, solution.roles, solution.sphere.radius
+        x = data.values
+        solution = at_chosen_q(x, settings) if self.q is None else Solution.of(x, _checked_q(self.q, x), settings)
+        self.solution_, self.q_, self.radius_ = solution, solution.sphere.q, solution.sphere.radius
+        self.beta_, self.roles_ = solution.beta, solution.roles
         self._keep(data, solution.labels)
         return self
 
