@@ -78,7 +78,7 @@ def _complete_graph(ax: Axes, record: Record, hue: Ints, ringed: Any = None) -> 
         angle = np.pi / 2 + 2 * np.pi * (np.argsort(record.tree.leaves) + 0.5) / n
         xy, (i, j) = np.column_stack([np.cos(angle), np.sin(angle)]), np.triu_indices(n, 1)
         w = record.weights(range(n))[i, j]
-        inks = [colour(hue[a]) if hue[a] == hue[b] else FAINT for a, b in zip(i, j, strict=True)]
+        inks = [colour(hue[a]) if hue[a] == hue[b] >= 0 else "#BBBBBB" for a, b in zip(i, j, strict=True)]
         ax.add_collection(LineCollection(list(np.stack([xy[i], xy[j]], 1)), colors=inks, linewidths=7 * w / w.max()))
         for (x, y), name in zip(xy, record.data.names, strict=True):
             side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
