@@ -10,6 +10,7 @@ import pytest
 from nbval.kernel import RunningKernel
 
 os.environ["TQDM_DISABLE"] = "1"  # on a slow machine a progress bar would appear in a notebook's output
+os.environ.pop("MPLBACKEND", None)  # the notebooks need Jupyter's own
 matplotlib.use("agg")
 
 

@@ -18,6 +18,11 @@ from clusterlab.course.notebooks import WIDGET_VIEW
 from clusterlab.inputs.lessons import lesson_paths
 
 PATIENCE = 180_000  # milliseconds; the first run of a lesson may compile
+WATCH = """widget => {
+    const parts = () => [...widget.querySelectorAll('.widget-html-content, img')];
+    window.seen = () => parts().map(part => part.src ?? part.innerHTML).join();
+    window.before = seen();
+}"""
 
 
 def test_a_learners_file_is_never_overwritten(tmp_path):
@@ -132,8 +137,7 @@ def test_every_lessons_widgets_respond(browser, lab, path):
     for index in widget_cells(path):
         output = show_cell(page, index).locator(".jp-OutputArea .widget-vbox").first
         output.wait_for()
-        output.evaluate("widget => { window.watched = widget; window.seen = () => [...widget.querySelectorAll("
-                        "'.widget-html-content, img')].map(part => part.src ?? part.innerHTML).join(); window.before = seen() }")  # fmt: skip
+        output.evaluate(WATCH)
         if (handle := output.locator(".noUi-handle").last).count():
             at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
             handle.press("ArrowLeft" if at_end else "ArrowRight")

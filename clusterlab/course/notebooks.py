@@ -45,6 +45,7 @@ def executed(path: Path, environment: Mapping[str, str] | None = None) -> Any:
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
     with TemporaryDirectory() as folder:
         settings = {**os.environ, "TQDM_DISABLE": "1", **(environment or {})}
+        settings.pop("MPLBACKEND", None)  # only Jupyter's own backend displays figures
         client.execute(cwd=folder, env=settings)
     drop_widgets(notebook)
     notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}

@@ -14,10 +14,11 @@ from clusterlab.core.files import write_text
 
 INTRODUCTION = """# API
 
-Everything is reached from `import clusterlab as cl`. This page is written from the docstrings, and the tests run its examples.
+Everything is reached from `import clusterlab as cl`. This page is written from the docstrings, and the tests run its
+examples.
 
-Every estimator has `fit`, `fit_predict`, `labels_`, `n_clusters_`, `steps_`, `summary()`, and `refit(**changes)`, which fits a
-copy to the same data. A step has `question()`, which shows what was known before it.
+Every estimator has `fit`, `fit_predict`, `labels_`, `n_clusters_`, `steps_`, `summary()`, and `refit(**changes)`, which
+fits a copy to the same data. A step has `question()`, which shows what was known before it.
 """
 SECTIONS = {
     "Estimators and their tools": "algorithms",

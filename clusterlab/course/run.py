@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import re
 import sys
 import textwrap
@@ -119,7 +118,6 @@ def _run(file: Path, options: dict[str, Any], page: Path | None, labels: Path | 
         result.save_labels(labels)
         typer.echo(f"Wrote the labels to {labels}.")
     if page is not None:
-        os.environ["MPLBACKEND"] = "agg"  # no window, whatever the desktop
         from clusterlab.views.report import report
 
         report(result, page, steps=steps or None)

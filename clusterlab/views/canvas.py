@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -17,7 +18,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from clusterlab.inputs.datasets.bundled import data_path
-from clusterlab.views.pixels import compact, png_of
+from clusterlab.views.pixels import compact
 
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under the common kinds of colour blindness.
 PALETTE = (
@@ -92,10 +93,15 @@ class Picture(Figure):
 
     def png(self) -> bytes:
         with styled():
-            return compact(png_of(self))
+            self.savefig(file := io.BytesIO(), format="png", dpi=100, bbox_inches="tight", facecolor="white")
+        return compact(file.getvalue())
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {"image/png": self.png(), "text/plain": self.alt}, {"image/png": {"alt": self.alt}}
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+        from matplotlib import pyplot
+
+        display({"image/png": self.png(), "text/plain": self.alt}, metadata={"image/png": {"alt": self.alt}}, raw=True)
+        pyplot.close(self)  # or the end of the cell would show it again
 
 
 @contextmanager

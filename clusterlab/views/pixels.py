@@ -46,9 +46,9 @@ class Stamper(RendererAgg):
         return np.asarray(scratch.buffer_rgba())[::-1].copy(), left, below
 
 
-def png_of(figure: Figure, renderer: RendererAgg | None = None) -> bytes:
-    """A figure as a PNG, lightly compressed for speed. A renderer of the figure's size can be used again."""
-    renderer, file = renderer or RendererAgg(int(figure.bbox.width), int(figure.bbox.height), figure.dpi), io.BytesIO()
+def png_of(figure: Figure, renderer: RendererAgg) -> bytes:
+    """A figure as a PNG, lightly compressed for speed. The renderer is of the figure's size, and can be used again."""
+    file = io.BytesIO()
     renderer.clear()
     figure.draw(renderer)
     Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB").save(file, "png", compress_level=1)
@@ -58,5 +58,6 @@ def png_of(figure: Figure, renderer: RendererAgg | None = None) -> bytes:
 def compact(png: bytes) -> bytes:
     """The same PNG in 256 colours, at about a third of the size, for storing."""
     file = io.BytesIO()
-    Image.open(io.BytesIO(png)).quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "png")
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "png")
     return file.getvalue()

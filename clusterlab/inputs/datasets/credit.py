@@ -7,8 +7,6 @@ import pandas as pd
 
 from clusterlab.inputs.datasets.bundled import data_path, is_chinese
 
-__all__ = ["card_customers", "german_credit"]
-
 # Each column of the file: its Chinese name, then "code: English/Chinese" for each of the source's codes.
 GERMAN = {
     "checking account": "支票账户; A11: overdrawn/透支; A12: under 200 DM/200马克以下; "

@@ -7,8 +7,6 @@ import pandas as pd
 
 from clusterlab.inputs.datasets.bundled import is_chinese
 
-__all__ = ["iris_petals", "loyalty_cards", "shirt_customers"]
-
 
 def iris_petals(language: str = "en") -> pd.DataFrame:
     """The petals of Anderson's 150 irises in centimetres, and their species, shuffled once.

@@ -8,8 +8,6 @@ import pandas as pd
 from clusterlab.core.observations import Floats, Ints
 from clusterlab.inputs.datasets.bundled import is_chinese
 
-__all__ = ["customer_importance", "customer_ratings"]
-
 # The first two groups differ only in price and weight, and the last two only in reliability and weight.
 CENTRES = np.array([[84, 80, 22, 28], [82, 78, 62, 80], [28, 30, 84, 24], [70, 28, 84, 66]])
 SIZES = (10, 12, 17, 11)

@@ -12,8 +12,6 @@ from numpy.random import Generator
 from clusterlab.core.checks import one_of, whole_number
 from clusterlab.core.labels import by_first_appearance
 
-__all__ = ["shapes"]
-
 Groups = list[np.ndarray]
 
 

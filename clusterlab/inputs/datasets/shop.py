@@ -9,8 +9,6 @@ from clusterlab.core.checks import whole_number
 from clusterlab.inputs.clicks import ACTIONS
 from clusterlab.inputs.datasets.bundled import is_chinese
 
-__all__ = ["farm_supply_log"]
-
 SHELVES = {  # each category, and its three items
     ("seed", "种子"): [("wheat seed", "小麦种子"), ("maize seed", "玉米种子"), ("tomato seed", "番茄种子")],
     ("fertiliser", "化肥"): [("urea", "尿素"), ("potash", "钾肥"), ("compound fertiliser", "复合肥")],

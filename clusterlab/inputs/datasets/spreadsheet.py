@@ -6,8 +6,6 @@ from pathlib import Path
 
 from clusterlab.inputs.datasets.bundled import data_path, is_chinese
 
-__all__ = ["messy_spreadsheet"]
-
 
 def messy_spreadsheet(language: str = "en") -> Path:
     """The path of a workbook on 60 simulated tea shops, laid out as an office would: titles, merged cells, a total.

@@ -6,8 +6,6 @@ import pandas as pd
 
 from clusterlab.inputs.datasets.bundled import data_path, is_chinese
 
-__all__ = ["body_measures", "five_provinces", "provinces_1999"]
-
 SPENDING_1999 = [
     "食品",
     "衣着",

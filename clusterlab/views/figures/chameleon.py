@@ -21,8 +21,6 @@ from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, plain_log_
 from clusterlab.views.figures.points import MAX_DRAWN, Plane, name_points, plane
 from clusterlab.views.registry import Choices, controls, draws
 
-__all__ = ["graph", "modularity"]
-
 MAX_COMPLETE, MAX_NAMED, MAX_EDGES = 12, 16, 12_000
 LINKED_ROWS, STRONGEST = 400, 4  # a large complete graph shows a few edges of each of so many rows
 

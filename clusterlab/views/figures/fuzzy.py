@@ -25,8 +25,6 @@ from clusterlab.views.figures.points import MAX_DRAWN, MAX_NAMED, Plane, name_po
 from clusterlab.views.figures.trees import dendrogram
 from clusterlab.views.registry import Choices, controls, draws
 
-__all__ = ["membership_bars", "memberships"]
-
 MAX_BARS = 60
 
 

@@ -16,8 +16,6 @@ from clusterlab.views.canvas import GREY, INK, canvas, colour
 from clusterlab.views.figures.points import MAX_NAMED, Plane, plane, scatter
 from clusterlab.views.registry import Choices, controls, draws
 
-__all__ = ["centres"]
-
 
 def draw_centres(ax: Axes, xy: Floats, hollow: bool = False) -> None:
     """Each cluster's centre as a star of its colour."""

@@ -19,8 +19,6 @@ from clusterlab.views.canvas import GREY, INK, canvas, colour, panels
 from clusterlab.views.figures.points import plane, scatter
 from clusterlab.views.figures.trees import tree_of
 
-__all__ = ["linkage", "links", "schedule"]
-
 
 def linkage(X: Any, labels: Any, linkage: str, *, ax: Axes | None = None) -> Axes:
     """Draw what `single`, `complete`, `average` or `centroid` linkage measures between clusters 0 and 1."""

@@ -19,8 +19,6 @@ from clusterlab.measures.points import minkowski
 from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, marker, short
 from clusterlab.views.figures.points import plane, scatter
 
-__all__ = ["equal_distances", "matrix", "rows", "shares", "unit_ball"]
-
 TURN = np.linspace(0, 2 * np.pi, 721)
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
 

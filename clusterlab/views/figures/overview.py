@@ -11,8 +11,6 @@ from clusterlab.algorithms.stirling import stirling
 from clusterlab.core.checks import whole_number
 from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour
 
-__all__ = ["families", "partitions"]
-
 MAX_PARTITIONS, LETTERS = 100, "abcdefgh"
 FAMILIES = {  # each with its members, and the lessons that teach them
     "Sequential": [("BSAS, MBSAS, TTSAS", "04")],

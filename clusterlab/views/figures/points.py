@@ -17,8 +17,6 @@ from clusterlab.views.canvas import INK, Picture, canvas, colour, marker, panels
 from clusterlab.views.frames import describe
 from clusterlab.views.registry import figure_of
 
-__all__ = ["clusters", "step"]
-
 MAX_NAMED, MAX_DRAWN, MAX_SCALED = 35, 20_000, 1_500
 
 

@@ -22,8 +22,6 @@ from clusterlab.views.canvas import GREY, INK, canvas, colour, marker, plain_log
 from clusterlab.views.figures.points import MAX_DRAWN, Plane, name_points, plane
 from clusterlab.views.registry import Choices, controls, draws
 
-__all__ = ["sweep", "thresholds"]
-
 MAX_NAMED, MAX_STYLED, MAX_BALLS = 16, 30, 300
 
 

@@ -20,8 +20,6 @@ from clusterlab.core.observations import Floats, Ints, observations
 from clusterlab.views.canvas import GREY, INK, PALETTE, canvas, panels, plain_log_labels, short
 from clusterlab.views.figures.points import Plane, name_points, plane, scatter
 
-__all__ = ["contours", "enclosing_ball", "kernel_sum", "projections", "q_path", "segment"]
-
 LAND, PASS, FAIL = "#F1EBDA", PALETTE[2], PALETTE[1]
 GRID, MAX_NAMED, MAX_VARIABLES = 300, 12, 6
 

@@ -20,8 +20,6 @@ from clusterlab.core.tree import MergeTree, group_name
 from clusterlab.views.canvas import FAINT, INK, canvas, colour, short
 from clusterlab.views.registry import Choices, controls, draws
 
-__all__ = ["dendrogram", "heatmap"]
-
 MAX_NAMED = 60  # leaves that can be labelled
 MAX_IN_A_STEP = 400
 

@@ -14,8 +14,6 @@ from clusterlab.core.labels import NOISE, cluster_name
 from clusterlab.core.render import number
 from clusterlab.views.canvas import FAINT, GREY, INK, canvas, colour, marker, short
 
-__all__ = ["cluster_comparison", "cluster_sizes", "criterion_curve", "importance_bars", "within_cluster_percentages"]
-
 MAX_CATEGORIES = 12  # that a chart shows; the rarest others are added together
 
 

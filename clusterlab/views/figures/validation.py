@@ -23,8 +23,6 @@ from clusterlab.validation.stability import DISSOLVED, STABLE, Stability
 from clusterlab.views.canvas import FAINT, GREY, INK, PALETTE, canvas, colour, marker, panels, short
 from clusterlab.views.figures.points import Plane, plane, scatter
 
-__all__ = ["choice_of_k", "cluster_profiles", "comparison", "gallery", "silhouettes", "stability"]
-
 MAX_NAMED, MAX_BARS, MAX_LINES = 20, 400, 24
 BELOW_AND_ABOVE = LinearSegmentedColormap.from_list("below and above", ["#9C8AC9", "white", "#E9AE55"])
 
@@ -206,6 +204,6 @@ def cluster_profiles(result: Profiles, *, title: str = "", ax: Axes | None = Non
         ax.set_yticks(range(len(lines)), [name for name, *_ in lines], fontsize=11)
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines[:].set_visible(False)
-        ax.set_title(title)
+        ax.set_title(title, pad=38 if title else None)  # above the headings
         ax.figure.colorbar(image, ax=ax, ticks=[-2, 0, 2], label="SDs from the mean", aspect=25, fraction=0.05)
     return ax

@@ -16,8 +16,6 @@ from clusterlab.validation.fitting import quietly
 from clusterlab.views.canvas import GREY, INK, canvas, colour
 from clusterlab.views.figures.points import MAX_NAMED, Plane, name_points, plane, scatter
 
-__all__ = ["dbscan", "mixture"]
-
 
 def _in_the_plane(X: Any) -> Plane:
     data = observations(X)
