@@ -75,8 +75,8 @@ def row(D: Floats, rows: int, i: int) -> Floats:
 
 @helper
 def cells(rows: int, i: int, k: Ints) -> Ints:
-    """Where D holds the distances from cluster i to the clusters k."""
-    return position(rows, np.minimum(i, k), np.maximum(i, k))
+    """Where D holds the distances from cluster i to the clusters k. Unsigned positions are quicker to look up."""
+    return position(rows, np.minimum(i, k), np.maximum(i, k)).view(np.uint64)
 
 
 @core_loop
