@@ -136,13 +136,17 @@ def test_every_lessons_widgets_respond(browser, lab, path):
     command(page, "notebook:run-all-above")
     for index in widget_cells(path):
         output = show_cell(page, index).locator(".jp-OutputArea .widget-vbox").first
-        output.wait_for()
+        is_quiz = "A quiz" in json.dumps(json.loads(path.read_text(encoding="utf-8"))["cells"][index])
+        control = (
+            output.get_by_role("button", name="Show the answer") if is_quiz else output.locator(".noUi-handle").last
+        )
+        control.wait_for()
         output.evaluate(WATCH)
-        if (handle := output.locator(".noUi-handle").last).count():
-            at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
-            handle.press("ArrowLeft" if at_end else "ArrowRight")
+        if is_quiz:
+            control.click()
         else:
-            output.get_by_role("button", name="Hint").click()
+            at_end = control.get_attribute("aria-valuenow") == control.get_attribute("aria-valuemax")
+            control.press("ArrowLeft" if at_end else "ArrowRight")
         page.wait_for_function("seen() != before")
         expect(output.locator(".jupyter-widgets-error-widget")).to_have_count(0)
     close(page)
