@@ -30,14 +30,8 @@ def helper(function: F) -> F:
     return function
 
 
-def fast_sums(function: F) -> F:
-    """Mark a helper whose sums may be added up in any order, which lets the processor do several at once."""
-    _unregistered.append((function, {"fastmath": {"reassoc", "contract", "nsz"}}))
-    return function
-
-
 def light_helper(function: F) -> F:
-    """Like `fast_sums`, for a helper that runs once a row and makes no array: inlined, with no reference counts."""
+    """Mark a helper that runs once a row and makes no array. It is inlined, and its sums may be added in any order."""
     _unregistered.append((function, {"fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False, "forceinline": True}))
     return function
 
