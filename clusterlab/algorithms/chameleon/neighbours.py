@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from clusterlab.algorithms.chameleon.graph import Graph
 from clusterlab.core.distances import Distances
 from clusterlab.core.loops import chunks
+from clusterlab.core.neighbours import searcher
 from clusterlab.core.observations import Floats, Ints, Observations
 
 ALWAYS_LINKED = 3  # a node's nearest neighbours are linked to it whether or not they list it
@@ -64,17 +64,9 @@ def nearest(data: Observations | Distances, rows: Ints, count: int) -> tuple[Flo
         return np.take_along_axis(d, lists, axis=1), lists
     x, n = data.values[rows], len(rows)
     lists = np.empty((n, count + 1), dtype=np.int64)
-    if x.shape[1] <= TREE_VARIABLES:
-        tree = KDTree(x)
-        for start, stop in chunks(n, "Finding neighbours", 4096):
-            lists[start:stop] = tree.query(x[start:stop], range(1, count + 2), workers=-1 if n > 2000 else 1)[1]
-    else:
-        from sklearn.neighbors import NearestNeighbors
-
-        centred = x - np.median(x, axis=0)  # the search expands squares, which a large offset would drown
-        search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(centred)
-        for start, stop in chunks(n, "Finding neighbours", 4096):
-            lists[start:stop] = search.kneighbors(centred[start:stop], return_distance=False)
+    search = searcher(x, count + 1, by_tree=x.shape[1] <= TREE_VARIABLES, workers=-1 if n > 2000 else 1)
+    for start, stop in chunks(n, "Finding neighbours", 4096):
+        lists[start:stop] = search(x[start:stop])[1]
     itself = lists == np.arange(n)[:, None]
     itself[~itself.any(axis=1), -1] = True
     lists = lists[~itself].reshape(n, count)

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
-from scipy.spatial import KDTree
 
 from clusterlab.algorithms.svc.bounds import Ball, Chart, inner_balls, strike_out
 from clusterlab.algorithms.svc.segments import adjacent, fractions
 from clusterlab.algorithms.svc.sphere import Sphere
 from clusterlab.core.loops import chunks
+from clusterlab.core.neighbours import searcher
 from clusterlab.core.observations import Floats, Ints
 
 NEIGHBOURS = 8
@@ -25,13 +25,8 @@ TREE_VARIABLES = 8  # with more variables than this, a k-d tree is slower than t
 
 def nearest_rows(x: Floats, among: Floats, k: int) -> tuple[Floats, Ints]:
     """For each row of x, the distances to its k nearest rows of `among`, and their positions."""
-    k = min(k, len(among))
-    if x.shape[1] <= TREE_VARIABLES or len(x) * len(among) < 100_000:
-        return KDTree(among).query(x, range(1, k + 1))
-    from sklearn.neighbors import NearestNeighbors
-
-    origin = np.median(among, axis=0)
-    return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(among - origin).kneighbors(x - origin)
+    by_tree = x.shape[1] <= TREE_VARIABLES or len(x) * len(among) < 100_000
+    return searcher(among, min(k, len(among)), by_tree)(x)
 
 
 def components(sphere: Sphere, x: Floats, m: int) -> Ints:
