@@ -35,7 +35,7 @@ class Film:
     def __init__(self, model: Any, camera: Camera | None = None) -> None:
         if not hasattr(type(model), "steps_"):
             raise ValueError(f"A {type(model).__name__} has no steps to show. Pass a fitted clusterlab model.")
-        self.model, self.steps, self._camera = model, model.steps_, camera or Camera()
+        self.model, self.steps, self.camera = model, model.steps_, camera or Camera()
         self._step = lru_cache(4)(self.steps.__getitem__)
         self.answer = lru_cache(256)(self._answer)
 
@@ -48,7 +48,7 @@ class Film:
             return Frame(as_html(self.model.summary().working()))
         step = self._step(i)
         figure, working = figure_of(step), step.working()
-        _, png, alt = self._camera.shoot(partial(figure.draw, step, self.model), figure.panels, figure.size, type(step))
+        _, png, alt = self.camera.shoot(partial(figure.draw, step, self.model), figure.panels, figure.size, type(step))
         return Frame(as_html(working), png, describe(step, working, alt))
 
     def ask(self, i: int) -> str:

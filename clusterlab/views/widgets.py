@@ -99,10 +99,10 @@ def _refusal(error: ValueError) -> Frame:
 class Stepper(Live):
     """A model's steps under a slider. `model` is the fit now on show, and `controls` holds its parameters' widgets."""
 
-    def __init__(self, model: Any, start: int, hide_answers: bool, choices: Choices) -> None:
-        camera = Camera()
-        self._film: Film | None = Film(model, camera=camera)
-        self.model, count = model, max(1, len(self._film))
+    def __init__(self, film: Film, start: int, hide_answers: bool, choices: Choices) -> None:
+        model, camera = film.model, film.camera
+        self._film: Film | None = film
+        self.model, count = model, max(1, len(film))
         if not -count <= start < count:
             raise ValueError(f"start={start} is not a step: there are {count}, counted from 0.")
         self._films = lru_cache(16)(
@@ -223,10 +223,10 @@ def explore(model: Any, *, start: int = 0, hide_answers: bool = False, **choices
     **choices
         Values to offer for parameters, in place of the usual controls: `linkage=["single", "complete"]`.
     """
-    Film(model)  # refuses what is not a fitted model
+    film = Film(model)  # refuses what is not a fitted model
     for name in choices.keys() - model.get_params().keys():
         raise ValueError(f"{type(model).__name__} has no parameter {name!r}. It has {', '.join(model.get_params())}.")
-    return Stepper(model, start, hide_answers, choices or controls_of(model))
+    return Stepper(film, start, hide_answers, choices or controls_of(model))
 
 
 def explore_figure(
